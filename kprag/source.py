@@ -1,0 +1,57 @@
+"""The one interface behind the extractor, the neighbours, LLMs, baselines and saved predictions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from kprag.document import Document
+from kprag.text import Text
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """One source's phrases for one document, best first, each with a score from 0 to 1.
+
+    The extractor and the neighbours also give each phrase's identity (`keys`) and a row of
+    `evidence` for the reranker.
+    """
+
+    phrases: Sequence[str] = ()
+    scores: Sequence[float] = ()
+    keys: Sequence[str] | None = None
+    evidence: np.ndarray | None = None
+    error: str | None = None
+    notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    document: Document
+    similarity: float
+
+
+@dataclass
+class Query:
+    """A document, with what the earlier stages found out about it.
+
+    `neighbours` are the index's most similar documents, nearest first, without the document
+    itself and its near-copies. `examples` are the ones to show an LLM: the nearest, or random
+    ones. `shortlist` holds the reranker's best phrases so far.
+    """
+
+    document: Document
+    text: Text
+    neighbours: Sequence[Neighbour] = ()
+    examples: Sequence[Document] = ()
+    shortlist: Sequence[str] = ()
+    proposals: dict[str, Proposal] = field(default_factory=dict)
+
+
+class Source(Protocol):
+    name: str
+
+    def propose(self, queries: Sequence[Query]) -> list[Proposal]:
+        """One proposal per query, in order."""
+        ...

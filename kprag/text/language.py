@@ -1,0 +1,125 @@
+"""A language's stemmer and stop words, and the phrase identity that they give."""
+
+import hashlib
+import threading
+import unicodedata
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+import regex
+import Stemmer
+
+from kprag.errors import InputError
+from kprag.text import words
+
+NAMES = {
+    "ar": "arabic", "ca": "catalan", "da": "danish", "de": "german", "el": "greek",
+    "en": "english", "es": "spanish", "et": "estonian", "eu": "basque", "fi": "finnish",
+    "fr": "french", "ga": "irish", "hi": "hindi", "hu": "hungarian", "hy": "armenian",
+    "id": "indonesian", "it": "italian", "lt": "lithuanian", "nl": "dutch", "no": "norwegian",
+    "pt": "portuguese", "ro": "romanian", "ru": "russian", "sv": "swedish", "tr": "turkish",
+}  # fmt: skip
+
+# Function words only: the usual English lists also hold words such as "system" and "home".
+_ENGLISH_STOP_WORDS = """
+    a about above across after again against all almost along already also although always am among
+    an and another any anyone anything are aren't around as at be because been before behind being
+    below besides between beyond both but by can can't cannot could couldn't did didn't do does
+    doesn't doing don't during e.g. each either else et etc even ever every everyone everything few
+    for from furthermore had hadn't has hasn't have haven't having he he'd he'll hence her here
+    hers herself him himself his how however i i'd i'll i'm i've i.e. if in indeed instead into is
+    isn't it its itself just many may me might more moreover most much must my myself namely neither
+    never nevertheless no nor not nothing now of off often on once only onto or other others
+    otherwise our ours ourselves out over per perhaps quite rather really s same several shall she
+    should shouldn't since so some someone something still such than that the their theirs them
+    themselves then there thereby therefore these they they'd they'll they're they've this those
+    though through throughout thus to too toward towards under unless until up upon us versus very
+    via vs was wasn't we we'd we'll we're we've were weren't what whatever when whenever where
+    whereas whereby wherein whether which while who whom whose why will with within without won't
+    would wouldn't yet you you'd you'll you're you've your yours yourself
+"""
+_ACCENTS = regex.compile(r"[\u0300-\u036f]")
+_LONGEST_WORD = 60
+
+
+class Word(NamedTuple):
+    """What depends on a word's spelling alone."""
+
+    lower: str
+    key: str
+    hash: int
+    flags: tuple[bool, ...]  # in the order of FLAGS
+
+
+FLAGS = ("stop", "capital", "upper", "mixed", "number", "digit", "letter", "unusable")
+
+
+class Language:
+    def __init__(self, code: str) -> None:
+        self.code = code
+        self.stop_words = stop_words(code)
+        self._stemmer = Stemmer.Stemmer(NAMES[code], 0)
+        self._stemming = threading.Lock()
+        self.word = lru_cache(maxsize=200_000)(self._word)
+
+    def key(self, phrase: str) -> str:
+        """A phrase's identity: equal across case, inflection, hyphens and Unicode forms."""
+        return " ".join([self.word(word).key for word in words.split(phrase)[1::2]])
+
+    def _word(self, spelling: str) -> Word:
+        word = unicodedata.normalize("NFKC", words.tidy(spelling))
+        lower = word.lower().replace(" ", "")
+        stem = lower
+        if lower.isalpha():
+            with self._stemming:
+                stem = self._stemmer.stemWord(lower)
+        key = stem if stem.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", stem))
+        key = key or "_"
+        flags = (
+            lower in self.stop_words or lower.endswith("'"),
+            word[:1].isupper(),
+            word.removesuffix("s").isupper() and len(word) > 1 + word.endswith("s"),
+            word[1:] != word[1:].lower(),
+            not any(map(str.isalpha, word)),
+            any(map(str.isdigit, word)),
+            len(word) == 1,
+            len(word) > _LONGEST_WORD
+            or lower.startswith(("http:", "https:", "www."))
+            or lower == "unk"  # the placeholder of tokenised data sets
+            or "@" in word
+            or bool(words.UNSPACED.match(word)),
+        )
+        return Word(lower, key, word_hash(key), flags)
+
+
+@lru_cache(maxsize=200_000)
+def word_hash(key: str) -> int:
+    digest = hashlib.blake2b(key.encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(digest, "little")
+
+
+@cache
+def stop_words(code: str) -> frozenset[str]:
+    if code == "en":
+        return frozenset(_ENGLISH_STOP_WORDS.split())
+    import stopwordsiso
+
+    return frozenset(stopwordsiso.stopwords(code))
+
+
+@cache
+def get_language(name: str = "en") -> Language:
+    """By ISO 639-1 code (`fr`, `fr-CA`) or English name (`French`)."""
+    wanted = regex.split("[-_]", name.strip().lower())[0]
+    for code, english_name in NAMES.items():
+        if wanted in (code, english_name):
+            return _language(code)
+    if wanted in ("zh", "ja", "th", "chinese", "japanese", "thai"):
+        raise InputError(
+            f"The language {name!r} is written without spaces, and kprag has no segmenter for it. "
+            "Translate the texts first."
+        )
+    raise InputError(f"Unknown language {name!r}. Use one of: {', '.join(NAMES)}.")
+
+
+_language = cache(Language)
