@@ -56,6 +56,7 @@ def _rows(predictions: Any) -> Iterable[Mapping[str, Any]]:
         return read_predictions(predictions)
     if isinstance(predictions, Prediction | Mapping):
         predictions = [predictions]
-    elif hasattr(predictions, "columns"):
-        predictions = predictions.to_dict("records")
+    elif hasattr(predictions, "iloc") and predictions.ndim == 2:  # a pandas DataFrame
+        ids_in_index = predictions.index.name not in (None, *predictions.columns)
+        predictions = predictions.reset_index(drop=not ids_in_index).to_dict("records")
     return map(as_prediction_row, predictions)

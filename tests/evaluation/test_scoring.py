@@ -76,6 +76,7 @@ def test_dicts_files_and_dataframes_score_alike(tmp_path):
     assert evaluate(tmp_path / "gold.jsonl", str(tmp_path / "predicted.jsonl")) == expected
     pandas = pytest.importorskip("pandas")
     assert evaluate(pandas.DataFrame(records), pandas.DataFrame(ROWS)) == expected
+    assert evaluate(records, pandas.DataFrame(ROWS).set_index("id")) == expected
 
 
 def test_extra_predictions_are_counted_and_exact_repeats_count_once():
