@@ -6,13 +6,15 @@ from typing import Any
 from kprag.errors import InputError
 
 EXCEL_CELL_LIMIT = 32_767  # in UTF-16 units
+EXCEL_ROW_LIMIT = 1_048_576
+EXCEL_COLUMN_LIMIT = 16_384
 _CONTINUES = " […continued in a later column]"
 _PART = re.compile(r".* \(part \d+\)", re.DOTALL)
 _FORMULA = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r])")
 _NUMBER = re.compile(r"-\d+(\.\d+)?")
 # Characters that XML cannot hold, which .xlsx spells like `_x001B_`.
-_NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
-_XML_ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f]|005F|FFF[EF])_")
+_NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+_XML_ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f]|005F|D[89A-F][0-9A-F]{2}|FFF[EF])_")
 
 
 def guard(text: str) -> str:

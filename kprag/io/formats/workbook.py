@@ -9,14 +9,12 @@ from warnings import catch_warnings
 
 from kprag.errors import InputError
 from kprag.io import limits
-from kprag.io.cells import unescape_xml
+from kprag.io.cells import EXCEL_ROW_LIMIT, unescape_xml
 from kprag.io.columns import Options
 from kprag.io.formats import grid
 from kprag.io.formats.failures import parser_errors
 from kprag.io.records import Record, Warnings
 from kprag.io.streams import Input, unix_newlines
-
-_EXCEL_ROW_LIMIT = 1_048_576
 
 
 def records(source: Input, options: Options, warnings: Warnings) -> Iterator[Record]:
@@ -54,7 +52,7 @@ def _score(sheet: Any, options: Options) -> int:
 def _rows(sheet: Any, label: str = "") -> Iterator[grid.Row]:
     sheet.reset_dimensions()  # some programs record a wrong size
     for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
-        if number > _EXCEL_ROW_LIMIT:
+        if number > EXCEL_ROW_LIMIT:
             raise InputError(f"Sheet {sheet.title!r} has more rows than Excel allows. Use CSV.")
         yield (
             f"{label}row {number}",
