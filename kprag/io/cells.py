@@ -9,6 +9,7 @@ EXCEL_CELL_LIMIT = 32_767  # in UTF-16 units
 EXCEL_ROW_LIMIT = 1_048_576
 EXCEL_COLUMN_LIMIT = 16_384
 _CONTINUES = " […continued in a later column]"
+_CONTINUED = "[…]"
 _PART = re.compile(r".* \(part \d+\)", re.DOTALL)
 _FORMULA = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r])")
 _NUMBER = re.compile(r"-\d+(\.\d+)?")
@@ -42,11 +43,13 @@ def split_long(value: Any) -> list[Any]:
     """Parts that each fit in a cell. All but the last say that they continue."""
     if not isinstance(value, str):
         return [value]
-    parts, start, room = [], 0, EXCEL_CELL_LIMIT - 100
+    parts: list[str] = []
+    start, room = 0, EXCEL_CELL_LIMIT - 100
     while True:
         size = room
         while _width(part := value[start : start + size]) > room:
             size //= 2
+        part = _CONTINUED + part if parts else part
         start += size
         if start >= len(value):
             return [*parts, part]
@@ -61,7 +64,8 @@ def join_long(row: dict[str, Any]) -> dict[str, Any]:
             name = part_name(column, len(parts) + 1)
             if row.get(name) is None:
                 raise InputError(f"A long text continues in {name!r}, which is gone. Restore it.")
-            parts[-1:] = [parts[-1].removesuffix(_CONTINUES), str(row.pop(name))]
+            parts[-1] = parts[-1].removesuffix(_CONTINUES)
+            parts.append(str(row.pop(name)).removeprefix(_CONTINUED))
         if len(parts) > 1:
             row[column] = "".join(map(str, parts))
     return {column: value for column, value in row.items() if value or not _PART.fullmatch(column)}

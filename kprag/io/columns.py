@@ -68,8 +68,7 @@ class Columns(NamedTuple):
 def find_columns(header: tuple[str, ...], options: Options) -> Columns:
     named = {role: _named(header, getattr(options, role)) for role in ROLES}
     taken = {column for columns in named.values() for column in columns}
-    if is_web_of_science(header):
-        taken.add("ID")  # its machine keywords
+    taken.add(web_of_science_keywords(header))
     free = [column for column in header if column not in taken]
     return Columns(*(named[r] if getattr(options, r) else _usual(free, r) for r in ROLES))
 
@@ -103,8 +102,12 @@ def is_suggestion(column: str) -> bool:
     return plain(column) in map(plain, SUGGESTION_COLUMNS)
 
 
-def is_web_of_science(header: Iterable[str]) -> bool:
-    return len({"PT", "TI", "AB", "DE", "UT"}.intersection(header)) >= 3
+def web_of_science_keywords(header: Iterable[str]) -> str:
+    """In a Web of Science header, the spelling of `ID`, which is machine keywords. Else ""."""
+    for case in (str.upper, str.lower, str.title):
+        if len({case(tag) for tag in ("PT", "TI", "AB", "DE", "UT")}.intersection(header)) >= 3:
+            return case("ID")
+    return ""
 
 
 def commas_separate(column: str) -> bool:

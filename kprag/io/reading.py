@@ -44,6 +44,8 @@ def _read_file(path: Path | None, options: Options) -> Iterator[Document]:
     with open_input(path) as source, closing(Warnings(name_of(path))) as warnings:
         content = parse(source, options, warnings)
         if isinstance(content, Text):
+            if not content.body.strip():
+                warnings.log("it holds no text.")
             yield content.to_document(source)
             return
         document = None

@@ -97,7 +97,8 @@ def _refuse_prediction(fields: Mapping[str, Any], columns: Columns) -> None:
     phrases = fields.get("keyphrases")
     if "keyphrases" not in columns.keyphrases or not isinstance(phrases, list):
         return
-    if "ranked" in fields or (phrases and isinstance(phrases[0], dict) and "score" in phrases[0]):
+    is_scored = phrases and isinstance(phrases[0], dict) and "score" in phrases[0]
+    if is_scored or isinstance(fields.get("ranked"), list):
         raise InputError(
             "This is a prediction, and suggestions are never read as labels. "
             "Predict into a .xlsx file, fill in its keyphrase column, and give that."

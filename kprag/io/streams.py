@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from kprag.io import limits
 
 STDIN = "-"
 _GZIP_MAGIC = b"\x1f\x8b"
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _BUFFER = 1 << 16
 
 
@@ -24,7 +26,7 @@ class Input:
 
     name: str
     path: Path | None
-    stream: io.BufferedReader = field(repr=False)
+    stream: "io.BufferedReader[Any]" = field(repr=False)
 
     def read_bytes(self) -> bytes:
         data = io.BytesIO()
@@ -36,13 +38,12 @@ class Input:
     def read_text(self) -> str:
         from charset_normalizer import from_bytes
 
-        match = from_bytes(
-            self.read_bytes(),
-            cp_isolation=["utf_8", "utf_16", "cp1252"],
-            threshold=10,  # odd-looking text is still text
-            preemptive_behaviour=False,
-        ).best()
-        if match is None or "\0" in str(match):
+        # Its own ranking takes short UTF-8 with symbols for Windows-1252, so the order decides.
+        matches = from_bytes(
+            self.read_bytes(), cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False
+        )
+        match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+        if match is None or _is_binary(str(match)):
             raise InputError(
                 f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252. "
                 "Save it as UTF-8 text, CSV or .xlsx."
@@ -83,6 +84,10 @@ def open_input(path: Path | None) -> Iterator[Input]:
         raise InputError(
             f"{name} cannot be read: {error.strerror or error}. Check the path and its permissions."
         ) from error
+
+
+def _is_binary(text: str) -> bool:
+    return text.count("\0") > len(text) / 50  # a few are padding that an export left
 
 
 def _standard_input() -> Any:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from kprag.errors import InputError
 from kprag.io import limits
-from kprag.io.columns import Options, find_columns, is_web_of_science
+from kprag.io.columns import Options, find_columns, web_of_science_keywords
 from kprag.io.formats import grid
 from kprag.io.records import Record, Warnings
 
@@ -17,6 +17,8 @@ _NEEDED_QUOTES = re.compile(r'(^|\t)"[^"\t]*([,;\n]|"")|\A"', re.MULTILINE)
 
 
 def records(text: str, options: Options, warnings: Warnings) -> Iterator[Record]:
+    if text.startswith("```"):  # pasted from a chat
+        text = text.rstrip().removesuffix("```")
     delimiter, _, header = _find_header(text, options)
     quoted = delimiter != "\t" or _quotes_its_cells(text, header)
     return grid.records(_rows(text, delimiter, quoted, warnings.name), options, warnings)
@@ -49,7 +51,7 @@ def _find_header(text: str, options: Options) -> tuple[str, int, list[str]]:
 
 def _quotes_its_cells(text: str, header: list[str]) -> bool:
     """Spreadsheets quote tab-delimited cells. For Web of Science and others a quote is text."""
-    if is_web_of_science(header) and not _NEEDED_QUOTES.search(text):
+    if web_of_science_keywords(header) and not _NEEDED_QUOTES.search(text):
         return False
     try:
         cells = (cell for _, row in _rows(text, "\t", True, "") for cell in row)

@@ -30,8 +30,11 @@ def records(
     rows = filled(rows)
     if not (top := list(islice(rows, HEADER_WITHIN))):
         return
-    start = max(range(len(top)), key=lambda index: header_score(top[index][1], options))
+    start = _find_header([cells for _, cells in top], options)
     header = _names(top[start][1])
+    for place, cells in top[:start]:
+        if _width(cells) > 2 or _width(cells) == _width(header) == 2:  # more than a title
+            warnings.add("skipped for standing above the header.", place)
     columns = find_columns(header, options)
     for place, cells in chain(top[start + 1 :], rows):
         if _text(cells[0]).lstrip("\ufeff") == header[0] and _names(cells)[1:] == header[1:]:
@@ -46,6 +49,22 @@ def records(
         if any(isinstance(cell, str) and len(cell) == EXCEL_CELL_LIMIT for cell in cells):
             warnings.add("with a cell that Excel cut short. Use the original file.", place)
         yield Record(place, fields)
+
+
+def _find_header(rows: list[Sequence[Any]], options: Options) -> int:
+    """One usual name could be a record's value, so such a row must be wider than those above."""
+    scores = [header_score(cells, options) for cells in rows]
+    widths = [_width(cells) for cells in rows]
+    candidates = [
+        index
+        for index, score in enumerate(scores)
+        if score > 1 or widths[index] > max(widths[:index], default=0)
+    ]
+    return max(candidates, key=lambda index: (scores[index], widths[index], -index))
+
+
+def _width(cells: Sequence[Any]) -> int:
+    return sum(map(_is_filled, cells))
 
 
 def _fields(header: tuple[str, ...], cells: Sequence[Any], ragged: bool) -> dict[str, Any]:

@@ -58,7 +58,7 @@ def _values(source: Input) -> Iterator[tuple[int, Any]]:
 
 
 def _opens_whole_file(line: str) -> bool:
-    return line.lstrip().startswith("[") or line.rstrip().endswith(("{", "[", '",'))
+    return line.lstrip().startswith("[") or line.rstrip().endswith(("{", "[", ","))
 
 
 def _decode(text: str, name: str, first_line: int, may_be_list: bool) -> Iterator[tuple[int, Any]]:
