@@ -1,0 +1,70 @@
+"""Which of a provider's errors stop the run, and which lose only one request."""
+
+import re
+from collections.abc import Iterator
+
+from kprag.errors import LLMError
+from kprag.llm.chat import OVERFLOW, Reply
+
+SPENT_QUOTA = re.compile(r"insufficient_quota|billing_not_active|credit balance is too low")
+_OVERFLOW = re.compile(
+    r"context[ _]?(length|size|window|overflow)|maximum (model )?length|(prompt|input) is too long",
+    re.I,
+)
+_BAD_KEY = re.compile(r"Authentication|PermissionDenied|API key not valid")
+_NO_MODEL = re.compile(
+    r"ModelNotFound|model_not_found|invalid model|not a valid model|unknown model|is pinned to"
+    r"|\bmodel\b.{0,100}(not found|does not exist)",
+    re.I,
+)
+_NO_CONNECTION = re.compile(
+    r"\b(Connect(Error|Timeout)|ProxyError|(Model)?Connection(Refused)?Error)\b"
+)
+_KEY = re.compile(r"\bsk-[\w*-]{6,}|(?<=Bearer )\S+")
+
+
+def is_overflow(error: Exception) -> bool:
+    status = getattr(error, "status_code", None)
+    return status != 429 and bool(_OVERFLOW.search(f"{type(error).__name__} {error}"))
+
+
+def cannot_connect(error: BaseException) -> bool:
+    """By name, as each SDK, and each version of one, has its own HTTP client."""
+    return any(_NO_CONNECTION.search(type(cause).__name__) for cause in _causes(error))
+
+
+def diagnose(error: Exception, who: str, key_hint: str, key: str = "") -> Reply:
+    """The failed reply for an error, or LLMError if no other request could do better."""
+    status = getattr(error, "status_code", None)
+    evidence = " ".join([*(kind.__name__ for kind in type(error).__mro__), str(error)])
+    said = _summary(error, key)
+    if status == 402 or SPENT_QUOTA.search(evidence):
+        fatal = f"The quota for {who} is spent. Add credit, then run again to resume."
+    elif status in (401, 403) or _BAD_KEY.search(evidence):
+        fatal = f"Access to {who} was denied{f' (HTTP {status})' if status else ''}. {key_hint}"
+    elif is_overflow(error):
+        return OVERFLOW
+    elif status in (404, 405) or _NO_MODEL.search(evidence):
+        fatal = f"Cannot find {who} ({said}). Check the model's name and the base URL."
+    elif cannot_connect(error):
+        fatal = f"Cannot reach {who}. Check that the server is running, and its address."
+    elif "Timeout" in evidence:
+        return Reply(error=f"The request to {who} timed out. Run again, with less --concurrency.")
+    else:
+        remedy = "Run again, with less --concurrency." if status == 429 else "Run again to retry."
+        return Reply(error=f"The request to {who} failed ({said}). {remedy}")
+    raise LLMError(fatal) from None  # the cause may quote the key
+
+
+def _summary(error: Exception, key: str) -> str:
+    body, status = getattr(error, "body", None), getattr(error, "status_code", None)
+    text = str(body.get("message", error) if isinstance(body, dict) else error)
+    text = _KEY.sub("[key]", text.replace(key, "[key]") if key else text)
+    line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    return f"{f'HTTP {status}' if status else type(error).__name__}: {line[:200].rstrip('.')}"
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        error = error.__cause__

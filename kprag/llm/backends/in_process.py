@@ -1,0 +1,162 @@
+"""A `transformers` chat model in this process, on a GPU when there is one."""
+
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from kprag.errors import LLMError
+from kprag.llm.backends.base import SMALL_CONTEXT, Backend, Receive
+from kprag.llm.backends.stopping import finished_list
+from kprag.llm.chat import OVERFLOW, Message, Reply, Request, as_dicts, without_system_role
+from kprag.llm.formats import FORMATS
+from kprag.progress import progress
+
+
+class InProcess(Backend):
+    max_tokens = 128
+
+    def __init__(self, model: str, device: str | None) -> None:
+        self.name = f"hf:{model}"
+        self._path, self._device = str(Path(model).expanduser()), device
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A folder's weights may be trained further, and a hub's model may get a new revision."""
+        if (folder := Path(self._path)).is_dir():
+            stamps = sorted((f.name, f.stat().st_mtime_ns) for f in folder.glob("*.safetensors"))
+            return f"{self.name} {stamps}"
+        from huggingface_hub import try_to_load_from_cache
+
+        config = try_to_load_from_cache(self._config.name_or_path, "config.json")
+        return f"{self.name} {Path(str(config)).parent.name}"
+
+    @property
+    def context(self) -> int:
+        return min(self._positions, SMALL_CONTEXT)
+
+    def count(self, text: str) -> int:
+        return len(self._tokenize(self._as_text(text.encode(errors="replace").decode())))
+
+    def measure(self, request: Request) -> tuple[int, bool]:
+        return len(self.encode(request)), True
+
+    def encode(self, request: Request) -> list[int]:
+        """The conversation in the model's chat template, then the opening of the reply."""
+        from jinja2 import TemplateError
+
+        messages = tuple(Message(role, self._as_text(text)) for role, text in request.messages)
+        options = {"tokenize": False, "add_generation_prompt": True, "enable_thinking": False}
+        render = self._tokenizer.apply_chat_template
+        try:
+            chat = render(as_dicts(messages), **options)
+        except TemplateError:
+            chat = render(as_dicts(without_system_role(messages)), **options)
+        return self._tokenize(chat + FORMATS[request.format].opening)
+
+    def complete(self, requests: Sequence[Request], receive: Receive) -> None:
+        from kprag.llm.backends.decoding import Row, generate
+
+        rows = []
+        for request in requests:
+            prompt = self.encode(request)
+            if len(prompt) + request.max_tokens > self._positions:
+                receive(request, OVERFLOW)
+            else:
+                rows.append(Row(request, prompt))
+        model = self._model
+        ends = model.generation_config.eos_token_id
+        ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
+
+        def reply(row: Row) -> Reply | None:
+            text = FORMATS[row.request.format].opening
+            text += self._tokenizer.decode(row.output, skip_special_tokens=True)
+            tokens = len(row.prompt), len(row.output)
+            if (whole := finished_list(text)) or row.output[-1] in ends:
+                return Reply(whole or text, tokens)
+            full = len(row.output) >= row.request.max_tokens
+            return Reply(text, tokens, truncated=True) if full else None
+
+        with _quiet():
+            for request, finished in progress(generate(model, rows, reply), "LLM", len(rows)):
+                receive(request, finished)
+
+    def _tokenize(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False, verbose=False))
+
+    def _as_text(self, text: str) -> str:
+        """A zero-width space inside `<|im_end|>` keeps a document from ending its own turn."""
+        return self._control_tokens.sub(lambda m: f"{m[0][0]}\u200b{m[0][1:]}", text)
+
+    @cached_property
+    def _control_tokens(self) -> re.Pattern[str]:
+        added = self._tokenizer.added_tokens_decoder.values()
+        tokens = [token.content for token in added if token.special or token.content[0] in "<["]
+        return re.compile("|".join(map(re.escape, tokens)) or "(?!)")
+
+    @property
+    def _positions(self) -> int:
+        return getattr(self._config.get_text_config(), "max_position_embeddings", SMALL_CONTEXT)
+
+    @cached_property
+    def _config(self) -> Any:
+        return self._load("AutoConfig")
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        tokenizer = self._load("AutoTokenizer")
+        if not tokenizer.chat_template:
+            raise LLMError(f"{self.name} has no chat template. Use an instruction-tuned model.")
+        return tokenizer
+
+    @cached_property
+    def _model(self) -> Any:
+        import torch
+
+        device = str(self._device or torch.accelerator.current_accelerator(True) or "cpu")
+        dtype = torch.float32 if device == "cpu" else "auto"  # most CPUs only emulate 16 bits
+        model = self._load("AutoModelForCausalLM", dtype=dtype, use_safetensors=True)
+        try:
+            return model.to(device).eval()
+        except (RuntimeError, AssertionError) as error:
+            raise LLMError(
+                f"Cannot put {self.name} on the device {device!r}. Use cpu, or a smaller model."
+            ) from error
+
+    def _load(self, kind: str, **options: Any) -> Any:
+        """From the disk if it is there, which needs no network."""
+        with _quiet():
+            import transformers
+
+            load = getattr(transformers, kind).from_pretrained
+            with suppress(Exception):
+                return load(self._path, local_files_only=True, trust_remote_code=False, **options)
+            try:
+                return load(self._path, trust_remote_code=False, **options)
+            except Exception as error:  # the hub, its HTTP client and the loaders share no base
+                raise LLMError(
+                    f"Cannot load {self.name} ({type(error).__name__}). Name a chat model with "
+                    "safetensors weights; its first use needs a connection to huggingface.co."
+                ) from error
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """No warnings or loading bars. A download keeps its bar."""
+    from huggingface_hub.utils import logging as hub
+    from transformers.utils import logging
+
+    levels = logging.get_verbosity(), hub.get_verbosity()
+    logging.set_verbosity_error()
+    hub.set_verbosity_error()
+    hook = logging.set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True}))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.set_tqdm_hook(hook)
+        logging.set_verbosity(levels[0])
+        hub.set_verbosity(levels[1])
