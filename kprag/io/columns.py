@@ -22,9 +22,9 @@ SUGGESTION_COLUMNS = (SUGGESTED, NEW_TERMS, SCORES, REASONS, NOTES)
 _NAMES = {
     "id": """kpragid+id+eid+ut+utuniquewosid+pmid+key+citationkey+identifier+docid+documentid
         +recordid+paperid+articleid+uuid+doi""",
-    "title": """kpragtitle title+primarytitle+ti+dctitle+articletitle+documenttitle+papertitle
+    "title": """kpragtitle title+ti+dctitle+articletitle+documenttitle+papertitle
         dctermstitle titles titre titel titulo titolo headline""",
-    "body": """kpragbody abstract+notesabstract+abstractnote+ab+dcdescriptionabstract+text+body
+    "body": """kpragbody abstract+abstractnote+ab+dcdescriptionabstract+text+body
         +document+fulltext dctermsabstract abstracts abstracttext summary resume resumen resumo
         zusammenfassung content contents description dcdescription texte""",
     "keyphrases": """kpragkeyphrases keyphrases keyphrase authorkeywords authorskeywords keywords

@@ -146,11 +146,25 @@ def test_mesh_is_used_when_asked_for_or_when_the_file_has_no_other_terms(tmp_pat
     assert contents(path, keyphrases="MH")[0][2] == ["Gout", "Anemia, Sickle Cell"]
 
 
+def test_ris_as_endnote_writes_it(tmp_path):
+    path = tmp_path / "a.txt"
+    path.write_text(
+        "Provider: A\n\nTY  - JOUR\nT1  - Other\nTI  - A\nAB  - One.\nAB  - Two,\n"
+        "ER-positive.\n\nKW  - Anemia, Sickle Cell\ngout\nER  -\n"
+    )
+    assert contents(path) == [("A", "One. Two, ER-positive.", ["Anemia, Sickle Cell", "gout"])]
+
+
 def test_broken_bibtex_is_counted_and_located(tmp_path, caplog):
     path = tmp_path / "a.bib"
     path.write_text("@book{a, title={{A}: $5 or $6}}\n\n@book{b, title={B\n@book{c, title={C}}\n")
     assert [row[0] for row in contents(path)] == ["A: $5 or $6", "C"]
     assert "1 record (line 3) skipped" in caplog.text
+
+
+def test_latex_styles_keep_their_text(tmp_path):
+    (tmp_path / "a.bib").write_text(r"@book{a, title={\texttt{grep} in \textless{}5 $\mu$s}}")
+    assert contents(tmp_path / "a.bib")[0][0] == "grep in <5 μs"
 
 
 def write_pdf(path, content):

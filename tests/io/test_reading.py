@@ -61,7 +61,7 @@ def test_options_name_columns_and_fields_are_kept(read):
         ("a.csv", "title,text\na,b\nc,d,e\n", "line 3: The row has 3 cells"),
         ("a.csv", 'title,text\na,"b\nc,d\n', "line 2: A quote is out of place"),
         ("a.csv", "id,text\n1.23457E+15,b\n", "line 2: A spreadsheet rounded the id"),
-        ("a.ris", "TY  - JOUR\nTI  - A\nER  - \nTI  - B\nER  - \n", "line 3: The next record"),
+        ("a.ris", "TY  - JOUR\nTI  - A\nER  - \nTI  - B\nER  - \n", "line 4: A record lacks"),
         ("a.nbib", "PMID- 1\nTI  - A\nloose\n", "line 3: The line has no tag"),
         ("a.jsonl.gz", gzip.compress(b'{"text": "a"}\n' * 9, mtime=0)[:-9], "damaged"),
         ("a.xlsx", "title,text\n", "cannot be read as an Excel workbook"),

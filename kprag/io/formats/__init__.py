@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from kprag.io.columns import Options
-from kprag.io.formats import citations, delimited, jsons, parquet, texts, workbook
+from kprag.io.formats import bibtex, citations, delimited, jsons, parquet, texts, workbook
 from kprag.io.records import Record, Warnings
 from kprag.io.streams import Input, extension
 
 _JSON = (".jsonl", ".ndjson", ".json")
 _TABLES = (".csv", ".tsv", ".tab")
-_CITATIONS = {".ris": citations.ris, ".nbib": citations.pubmed, ".bib": citations.bibtex}
+_CITATIONS = {".ris": citations.ris, ".nbib": citations.pubmed, ".bib": bibtex.records}
 _PROSE = (".md", ".markdown")
 EXTENSIONS = (*_JSON, *_TABLES, ".xlsx", ".parquet", *_CITATIONS, ".txt", *_PROSE, ".pdf")
 
@@ -19,7 +19,7 @@ _CITATION_STARTS = {
     citations.ris: re.compile(r"\s*(.*\n){0,8}?TY  - "),
     citations.pubmed: re.compile(r"\s*PMID- "),
     citations.web_of_science: re.compile(r"\s*FN .*\nVR "),
-    citations.bibtex: re.compile(r"\s*(.*\n){0,8}?@\w+\{[^\s,]+,\s*\w+\s*="),
+    bibtex.records: re.compile(r"\s*(.*\n){0,8}?@\w+\{[^\s,]+,\s*\w+\s*="),
 }
 
 
