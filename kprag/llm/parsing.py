@@ -23,6 +23,7 @@ _JSON_START = re.compile(r'\{\s*"[^"\n]*"\s*:|\[\s*(?:["\'{]|\]\s*(?:```)?$)')
 _STRING = re.compile(r""""((?:[^"\\\n]|\\.)*)"(\s*:)?|(?<!\w)'((?:[^'"\\\n]|\\.)*)'(\s*:)?|\]""")
 _BULLET = re.compile(r"\s*(?:[-*+–]\s+|•\s*|\(?\d{1,3}[.)]\s+|\d{1,3}[.)](?=[^\W\d]{2}))")
 _LABEL = re.compile(r"^[^;:]*\b(?:key[ -]?(?:words?|phrases?|terms)|tags)\b[^;:]*:[*_\s]*", re.I)
+_BARE_LABEL = re.compile(r"^\W*key[ -]?(?:word|phrase)s?[ \d*]*:[*\s]*", re.I)
 _GLOSS = re.compile(r"(?<=\w)\*\*\s*[:–—(-].*|:\*\*.*|: .*| [–—] .*")
 _COMMA = re.compile(r"(?:(?<!\d),|,(?!\d))(?<!\b[A-Z],)(?![^()]*\))|(?<=\b[A-Z]),\s(?![^()]*\))")
 
@@ -33,11 +34,16 @@ def answer(reply: str) -> str:
 
 
 def is_refusal(reply: str) -> bool:
-    return bool(_REFUSAL.match(answer(reply))) and not parse(reply)
+    return bool(_REFUSAL.match(_BARE_LABEL.sub("", answer(reply)))) and not parse(reply)
 
 
 def parse(reply: str, truncated: bool = False) -> list[str]:
     """The phrases in order, repeats included, without one that truncation may have cut short."""
+    return list(filter(_is_phrase, list_items(reply, truncated)))
+
+
+def list_items(reply: str, truncated: bool = False) -> list[str]:
+    """The items of the reply's list, whether or not they are phrases."""
     text = answer(reply)
     if start := _JSON_START.search(text):
         items = _json_items(text[start.start() :])
@@ -45,7 +51,7 @@ def parse(reply: str, truncated: bool = False) -> list[str]:
         items = _text_items(text)
         if truncated and not reply.rstrip(" ").endswith(("\n", ";")):
             items = items[:-1]
-    return [phrase for phrase in map(_clean, items) if _is_phrase(phrase)]
+    return list(filter(None, map(_clean, items)))
 
 
 def _json_items(text: str) -> list[str]:
@@ -82,11 +88,11 @@ def _unescape(string: str) -> str:
 def _text_items(text: str) -> list[str]:
     lines = [line.strip() for line in text.splitlines() if not line.startswith(("```", "# ", "##"))]
     if bulleted := [line[match.end() :] for line in lines if (match := _BULLET.match(line))]:
-        items = [_GLOSS.sub("", _LABEL.sub("", line)) for line in bulleted if line[-1:] != ":"]
+        items = [_GLOSS.sub("", _BARE_LABEL.sub("", line)) for line in bulleted if line[-1:] != ":"]
         return [item for line in items for item in line.split(";")]
-    if _REFUSAL.match(text) and not any(map(_LABEL.match, lines)):
-        return []
     labelled = [rest for line in lines if (rest := _LABEL.sub("", line)) and rest != line]
+    if _REFUSAL.match(labelled[0] if labelled else text):
+        return []
     lines = labelled or [line for line in lines if line and not _is_chatter(line)]
     if separated := [line for line in lines if ";" in line]:
         return [item for line in separated for item in line.split(";")]
@@ -110,4 +116,4 @@ def _clean(item: str) -> str:
 
 def _is_phrase(phrase: str) -> bool:
     short = len(phrase) <= MAX_CHARACTERS and phrase.count(" ") < MAX_WORDS
-    return short and any(map(str.isalnum, phrase))
+    return short and any(map(str.isalnum, phrase)) and not _REFUSAL.match(phrase)

@@ -64,7 +64,7 @@ class LLM:
         if cache not in ("on", "off", "replay"):
             raise InputError(f"Unknown cache mode {cache!r}. Use on, off or replay.")
         load_prompt(prompt)
-        self.samples = samples
+        self.samples, self.concurrency = samples, concurrency
         self._prompt, self._context, self._max_tokens = prompt, context, max_tokens
         self._backend = open_backend(model, base_url, api_key, concurrency, timeout, device)
         self._dispatcher = Dispatcher(self._backend, cache)

@@ -106,7 +106,7 @@ def _read(model: Any, waiting: list[Row]) -> tuple[list[Row], list[_BatchLayer]]
         else:
             shared, cache = 0, DynamicCache()
         tokens = torch.tensor([row.prompt[shared:]], device=model.device)
-        output = model(tokens, past_key_values=cache, use_cache=True, logits_to_keep=1)
+        output = model(tokens, cache=cache, use_cache=True, logits_to_keep=1)
         row.extend(output.logits[0, -1])
         if not layers:
             length, spare = len(row.prompt), max(r.request.max_tokens for r in [row, *waiting])
@@ -141,7 +141,7 @@ def _write(model: Any, rows: list[Row], layers: list[_BatchLayer], judge: Judge)
             torch.tensor([row.output[-1:] for row in rows], device=model.device),
             attention_mask=torch.arange(layers[0].length, -1, -1, device=model.device) < sizes,
             position_ids=sizes - 1,
-            past_key_values=cache,
+            cache=cache,
             use_cache=True,
         )
         for row, logits in zip(rows, output.logits[:, -1], strict=True):
@@ -153,9 +153,8 @@ def _generate_alone(model: Any, row: Row, judge: Judge) -> tuple[Request, Reply]
     tokens, cache = row.prompt, None
     while True:
         inputs = torch.tensor([tokens], device=model.device)
-        output = model(inputs, past_key_values=cache, use_cache=True, logits_to_keep=1)
+        output = model(inputs, cache=cache, use_cache=True, logits_to_keep=1)
         row.extend(output.logits[0, -1])
         if reply := judge(row):
             return row.request, reply
-        cache = getattr(output, "past_key_values", None)
-        tokens = row.prompt + row.output if cache is None else row.output[-1:]
+        tokens, cache = row.output[-1:], output.cache

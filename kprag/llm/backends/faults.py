@@ -11,9 +11,9 @@ _OVERFLOW = re.compile(
     r"context[ _]?(length|size|window|overflow)|maximum (model )?length|(prompt|input) is too long",
     re.I,
 )
-_BAD_KEY = re.compile(r"Authentication|PermissionDenied|API key not valid")
+_DENIED = re.compile(r"Authentication|PermissionDenied")
 _NO_MODEL = re.compile(
-    r"ModelNotFound|model_not_found|invalid model|not a valid model|unknown model|is pinned to"
+    r"model_not_found|invalid model|not a valid model|unknown model|is pinned to"
     r"|\bmodel\b.{0,100}(not found|does not exist)",
     re.I,
 )
@@ -23,9 +23,15 @@ _NO_CONNECTION = re.compile(
 _KEY = re.compile(r"\bsk-[\w*-]{6,}|(?<=Bearer )\S+")
 
 
+def described(error: Exception) -> str:
+    """An error's class, codes and first words. Further on, it may quote the document."""
+    codes = [str(getattr(error, name, None) or "") for name in ("code", "type", "param")]
+    return " ".join([type(error).__name__, *codes, _message(error)[:400]])
+
+
 def is_overflow(error: Exception) -> bool:
     status = getattr(error, "status_code", None)
-    return status != 429 and bool(_OVERFLOW.search(f"{type(error).__name__} {error}"))
+    return status != 429 and bool(_OVERFLOW.search(described(error)))
 
 
 def cannot_connect(error: BaseException) -> bool:
@@ -36,19 +42,19 @@ def cannot_connect(error: BaseException) -> bool:
 def diagnose(error: Exception, who: str, key_hint: str, key: str = "") -> Reply:
     """The failed reply for an error, or LLMError if no other request could do better."""
     status = getattr(error, "status_code", None)
-    evidence = " ".join([*(kind.__name__ for kind in type(error).__mro__), str(error)])
-    said = _summary(error, key)
+    kinds = " ".join(kind.__name__ for kind in type(error).__mro__)
+    evidence, said = described(error), _summary(error, key)
     if status == 402 or SPENT_QUOTA.search(evidence):
         fatal = f"The quota for {who} is spent. Add credit, then run again to resume."
-    elif status in (401, 403) or _BAD_KEY.search(evidence):
+    elif status in (401, 403) or _DENIED.search(kinds) or "API key not valid" in evidence:
         fatal = f"Access to {who} was denied{f' (HTTP {status})' if status else ''}. {key_hint}"
     elif is_overflow(error):
         return OVERFLOW
-    elif status in (404, 405) or _NO_MODEL.search(evidence):
+    elif status in (404, 405) or "ModelNotFound" in kinds or _NO_MODEL.search(evidence):
         fatal = f"Cannot find {who} ({said}). Check the model's name and the base URL."
     elif cannot_connect(error):
         fatal = f"Cannot reach {who}. Check that the server is running, and its address."
-    elif "Timeout" in evidence:
+    elif "Timeout" in kinds:
         return Reply(error=f"The request to {who} timed out. Run again, with less --concurrency.")
     else:
         remedy = "Run again, with less --concurrency." if status == 429 else "Run again to retry."
@@ -56,9 +62,15 @@ def diagnose(error: Exception, who: str, key_hint: str, key: str = "") -> Reply:
     raise LLMError(fatal) from None  # the cause may quote the key
 
 
+def _message(error: Exception) -> str:
+    body = getattr(error, "body", None) or error
+    return str(
+        body.get("message") or body.get("detail") or body if isinstance(body, dict) else body
+    )
+
+
 def _summary(error: Exception, key: str) -> str:
-    body, status = getattr(error, "body", None), getattr(error, "status_code", None)
-    text = str(body.get("message", error) if isinstance(body, dict) else error)
+    text, status = _message(error), getattr(error, "status_code", None)
     text = _KEY.sub("[key]", text.replace(key, "[key]") if key else text)
     line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
     return f"{f'HTTP {status}' if status else type(error).__name__}: {line[:200].rstrip('.')}"

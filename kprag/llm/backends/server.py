@@ -8,7 +8,7 @@ from typing import Any
 from kprag.errors import LLMError
 from kprag.llm.backends.base import LARGE_CONTEXT, SMALL_CONTEXT, Receive, Remote
 from kprag.llm.backends.endpoint import Endpoint
-from kprag.llm.backends.faults import diagnose, is_overflow
+from kprag.llm.backends.faults import described, diagnose, is_overflow
 from kprag.llm.chat import Reply, Request, as_dicts, without_system_role
 from kprag.llm.formats import JSON_SCHEMA
 from kprag.llm.tokens import count_messages
@@ -127,4 +127,4 @@ def _refused_option(error: Exception, sent: Sequence[str]) -> str | None:
         return None
     if (param := getattr(error, "param", None)) in sent:
         return param
-    return next((name for name in sent if re.search(_OPTIONAL[name], str(error), re.I)), None)
+    return next((name for name in sent if re.search(_OPTIONAL[name], described(error), re.I)), None)

@@ -2,7 +2,7 @@
 
 import re
 
-from kprag.llm.parsing import MAX_CHARACTERS, parse
+from kprag.llm.parsing import MAX_CHARACTERS, list_items, parse
 
 MAX_REPEATS = 2
 
@@ -17,7 +17,7 @@ def finished_list(text: str) -> str | None:
         return text[: end.end()]
     items = _WHOLE_ITEMS.match(text) or re.match(r".*, ", text)
     whole = items[0] if items else ""
-    phrases = [phrase.lower() for phrase in parse(whole)]
+    phrases = [phrase.lower() for phrase in list_items(whole)]
     rest = text[len(whole) :]
     if len(phrases) - len(set(phrases)) >= MAX_REPEATS:
         return whole
