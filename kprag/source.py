@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from kprag.document import Document
-from kprag.text import Text
+from kprag.text import Language, Text
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,16 @@ class Proposal:
     evidence: np.ndarray | None = None
     error: str | None = None
     notes: Sequence[str] = ()
+
+    def by_key(self, language: Language) -> dict[str, float]:
+        """The score of each distinct phrase, by identity, best first."""
+        scores: dict[str, float] = {}
+        for key, score in zip(
+            self.keys or map(language.key, self.phrases), self.scores, strict=True
+        ):
+            scores.setdefault(key, score)
+        scores.pop("", None)
+        return scores
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,6 @@ def _session_environment(tmp_path_factory):
     """No test sees the user's cache or keys."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("KPRAG_CACHE", str(tmp_path_factory.mktemp("cache")))
-        patch.delenv("OPENAI_API_KEY", raising=False)
-        patch.delenv("OPENAI_BASE_URL", raising=False)
+        for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "KPRAG_API_KEY"):
+            patch.delenv(name, raising=False)
         yield

@@ -3,6 +3,7 @@
 import hashlib
 import threading
 import unicodedata
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -39,6 +40,7 @@ _ENGLISH_STOP_WORDS = """
     would wouldn't yet you you'd you'll you're you've your yours yourself
 """
 _ACCENTS = regex.compile(r"[\u0300-\u036f]")
+_PLURAL_ACRONYM = regex.compile("[b-df-hj-np-tv-xz]{2}[b-df-hj-np-xz]s")  # CNNs, GPUs
 _LONGEST_WORD = 60
 
 
@@ -66,11 +68,21 @@ class Language:
         """A phrase's identity: equal across case, inflection, hyphens and Unicode forms."""
         return " ".join([self.word(word).key for word in words.split(phrase)[1::2]])
 
+    def keys(self, phrases: Iterable[str]) -> dict[str, str]:
+        """The distinct phrases by identity, in order, each as it was first spelled."""
+        found: dict[str, str] = {}
+        for phrase in phrases:
+            found.setdefault(self.key(phrase), phrase)
+        found.pop("", None)
+        return found
+
     def _word(self, spelling: str) -> Word:
         word = unicodedata.normalize("NFKC", words.tidy(spelling))
         lower = word.lower().replace(" ", "")
         stem = lower
-        if lower.isalpha():
+        if _PLURAL_ACRONYM.fullmatch(lower):
+            stem = lower[:-1]
+        elif lower.isalpha():
             with self._stemming:
                 stem = self._stemmer.stemWord(lower)
         key = stem if stem.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", stem))

@@ -1,10 +1,15 @@
 """A text as arrays over its words, and the phrases that occur in it."""
 
+import zlib
 from collections import Counter
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import Self
 
 import numpy as np
 
+from kprag.arrays import lookup
+from kprag.document import Document
 from kprag.text import words
 from kprag.text.language import FLAGS, Language, word_hash
 from kprag.text.words import Gap
@@ -13,6 +18,7 @@ MAX_WORDS = 6  # in a phrase taken from the text; each part of a hyphenated word
 _MULTIPLIER = 0x9E3779B97F4A7C15
 
 
+@lru_cache(maxsize=200_000)
 def phrase_hash(key: str) -> int:
     """A phrase's identity as 64 bits, equal to its entry in `Text.ngrams`."""
     value = 0
@@ -42,11 +48,20 @@ class Text:
             title_length = breaks[0]
         self.title_words = int(np.searchsorted(self.starts, title_length))
 
+    @classmethod
+    def of(cls, document: Document, language: Language) -> Self:
+        return cls(document.text, language, len(document.title))
+
     def __len__(self) -> int:
         return len(self.words)
 
     def flag(self, name: str) -> np.ndarray:
         return self.flags[:, FLAGS.index(name)]
+
+    @property
+    def fingerprint(self) -> int:
+        """32 bits that are equal for texts with the same words."""
+        return zlib.crc32(" ".join([word.lower for word in self.words]).encode())
 
     @cached_property
     def ngrams(self) -> np.ndarray:
@@ -77,6 +92,13 @@ class Text:
         acronym = self.flag("upper") & ~shouted & (len(self) > 1)
         return self.flag("stop") & ~acronym & ~glued[:-1] & ~glued[1:]
 
+    @cached_property
+    def has_content(self) -> bool:
+        """Whether any word could be a keyphrase."""
+        return (
+            bool(len(self)) and not (self.stop | self.flag("unusable") | self.flag("number")).all()
+        )
+
     def key(self, first: int, length: int) -> str:
         return " ".join([word.key for word in self.words[first : first + length]])
 
@@ -87,15 +109,32 @@ class Text:
         places = np.flatnonzero(self.ngrams[size - 1] == phrase_hash(" ".join(keys[:size])))
         return [i for i in places.tolist() if size == len(keys) or self.key(i, len(keys)) == key]
 
+    def occurrences(self, keys: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """How often each phrase occurs, and its first word if it does."""
+        hashes, places, counts = self.distinct_ngrams
+        rows, found = lookup(hashes, np.array(list(map(phrase_hash, keys)), np.uint64))
+        count, first = counts[rows] * found, places[rows] // MAX_WORDS
+        for i, key in enumerate(keys):
+            if key.count(" ") >= MAX_WORDS and (long := self.find(key)):
+                count[i], first[i] = len(long), long[0]
+        return count, first
+
+    @cached_property
+    def distinct_ngrams(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return np.unique(
+            np.append(self.ngrams.T, np.uint64(0)), return_index=True, return_counts=True
+        )
+
     def spans(self, key: str) -> list[tuple[int, int]]:
         """The character offsets of each occurrence of a phrase."""
         last = key.count(" ")
         return [(int(self.starts[i]), int(self.ends[i + last])) for i in self.find(key)]
 
     def spelling(self, key: str) -> str:
-        """How the text usually writes a phrase that occurs in it."""
+        """How the text usually writes a phrase; empty if it does not occur."""
         size = key.count(" ") + 1
-        places = self.find(key)[:100]
+        if not (places := self.find(key)[:100]):
+            return ""
         if inner := [i for i in places if not self._case_is_forced(i)]:
             forms = (self._written(i, i + size) for i in inner)
         else:

@@ -1,0 +1,3 @@
+from kprag.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,152 @@
+"""One function per command. Each returns its exit status, or None for success."""
+
+import json
+import logging
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import kprag
+from kprag import io
+from kprag.cli import options
+from kprag.errors import InputError
+from kprag.io.display import printable
+from kprag.prediction import Prediction
+
+if TYPE_CHECKING:
+    from kprag.llm import Estimate
+    from kprag.predictor import Predictor
+
+log = logging.getLogger("kprag")
+
+
+def predict(arguments: Namespace) -> int | None:
+    inputs = [*arguments.inputs, *dict(arguments.saved or ()).values()]
+    inputs += filter(None, (arguments.only, arguments.ban, arguments.prompt, arguments.index))
+    io.check_output(arguments.out, arguments.format, inputs)
+    documents, predictor = options.documents(arguments), options.predictor(arguments)
+    if arguments.dry_run:
+        return _print_estimate(predictor.dry_run(documents), arguments)
+    errors: Counter[str] = Counter()
+    notes: Counter[str] = Counter()
+
+    def tallied(predictions: Iterable[Prediction]) -> Iterator[Prediction]:
+        for prediction in predictions:
+            errors.update(filter(None, [prediction.error]))
+            notes.update(prediction.notes)
+            yield prediction
+
+    with _reporting_usage(predictor, arguments):
+        predictions = tallied(predictor.predict_many(documents))
+        io.write_predictions(predictions, arguments.out, arguments.format, inputs)
+    for note, count in notes.most_common(3):
+        log.warning("%s: %s", _documents(count), note)
+    if arguments.out:
+        log.info("Wrote %s.", arguments.out)
+    if errors:
+        commonest = errors.most_common(1)[0][0]
+        log.error("%s failed, as marked in the output: %s", _documents(errors.total()), commonest)
+    return 1 if errors else None
+
+
+def fit(arguments: Namespace) -> int | None:
+    from kprag.storage import check_destination
+
+    check_destination(Path(arguments.out).expanduser())
+    documents, predictor = options.documents(arguments), options.predictor(arguments)
+    # Saved before any LLM is called, so that a failure there does not lose the training.
+    fitted = kprag.Predictor(**options.given(arguments, "language", "encoder")).fit(documents)
+    predictor.model = fitted.model
+    if not arguments.dry_run:
+        _save(predictor, arguments.out)
+    return _learn_trust(predictor, arguments, arguments.out)
+
+
+def trust(arguments: Namespace) -> int | None:
+    if not (arguments.llm or arguments.saved):
+        raise InputError("There is nothing to learn about. Give --llm or --with.")
+    return _learn_trust(options.predictor(arguments), arguments, arguments.index)
+
+
+def add(arguments: Namespace) -> None:
+    documents = options.documents(arguments)
+    _save(options.predictor(arguments).add(documents), arguments.index)
+
+
+def remove(arguments: Namespace) -> None:
+    _save(options.predictor(arguments).remove(arguments.ids), arguments.index)
+
+
+def info(arguments: Namespace) -> None:
+    from kprag.storage import load
+
+    for name, value in load(Path(arguments.index).expanduser())[0].describe().items():
+        print(f"{name:<19}{printable(value)}")
+
+
+def evaluate(arguments: Namespace) -> None:
+    settings = options.given(arguments, "protocol", "gold_stemmed", "language")
+    predictions = io.read_predictions(arguments.predictions)
+    report = kprag.evaluate(options.documents(arguments), predictions, **settings)
+    print(json.dumps(report.to_dict()) if arguments.json else report)
+
+
+def convert(arguments: Namespace) -> None:
+    io.write_documents(options.documents(arguments), arguments.out, arguments.inputs)
+
+
+def prompt(arguments: Namespace) -> None:
+    from kprag.llm import copy_prompt, list_prompts
+
+    if arguments.action == "copy":
+        print(copy_prompt(arguments.name, arguments.file))
+    elif arguments.action == "show":
+        arguments.llm = arguments.llm or "openai:gpt-4o-mini"  # only to count tokens
+        if (document := next(options.documents(arguments), None)) is None:
+            raise InputError("The input has no document. Give a text or a file of records.")
+        rendering = str(options.predictor(arguments).render(document))
+        print("\n".join(map(printable, rendering.split("\n"))))
+    else:
+        for found in list_prompts():
+            print(printable(f"{found.name:<12} {found.description}"))
+
+
+def _learn_trust(predictor: "Predictor", arguments: Namespace, folder: str) -> int | None:
+    if arguments.dry_run:
+        return _print_estimate(predictor.dry_run(), arguments)
+    if predictor.llm or predictor.saved:
+        with _reporting_usage(predictor, arguments):
+            predictor.learn_trust().save(folder)
+    return 1 if predictor.llm and predictor.llm.usage.failed else None
+
+
+def _save(predictor: "Predictor", folder: str) -> None:
+    predictor.save(folder)
+    log.info("Saved %s to %s.", _documents(len(predictor.model.index or ())), folder)
+
+
+def _print_estimate(estimate: "Estimate", arguments: Namespace) -> int:
+    print(estimate)
+    if price := arguments.price:
+        print(
+            f"Cost: about {estimate.cost(*price):,.4f} (at most {estimate.max_cost(*price):,.4f})"
+        )
+    return 0
+
+
+@contextmanager
+def _reporting_usage(predictor: "Predictor", arguments: Namespace) -> Iterator[None]:
+    """What was spent is reported even when the run stops early."""
+    try:
+        yield
+    finally:
+        if predictor.llm and (usage := predictor.llm.usage) != type(usage)():
+            cost = f"; cost {usage.cost(*arguments.price):,.4f}" if arguments.price else ""
+            log.info("LLM usage: %s%s.", usage, cost)
+
+
+def _documents(count: int) -> str:
+    return f"{count:,} document{'s' * (count != 1)}"

@@ -1,0 +1,39 @@
+"""From parsed arguments to the API's objects."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from kprag.cli.arguments import COLUMNS
+from kprag.document import Document
+from kprag.errors import InputError
+from kprag.io import read_documents
+
+if TYPE_CHECKING:
+    from kprag.predictor import Predictor
+
+_LLM = ("base_url", "prompt", "samples", "concurrency", "context", "max_tokens", "cache")
+_PREDICTOR = ("shots", "examples", "sources", "select", "top", "only", "ban", "seeds", "explain")
+
+
+def given(arguments: Namespace, *names: str) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
+
+
+def documents(arguments: Namespace) -> Iterator[Document]:
+    columns = {column: getattr(arguments, f"{column}_column") for column in COLUMNS}
+    return read_documents(*arguments.inputs, separator=arguments.separator, **columns)
+
+
+def predictor(arguments: Namespace) -> "Predictor":
+    from kprag.llm import LLM
+    from kprag.predictor import Predictor
+
+    options = given(arguments, *_PREDICTOR, "language", "encoder")
+    options["saved"] = dict(getattr(arguments, "saved", None) or ())
+    if getattr(arguments, "llm", None):
+        options["llm"] = LLM(arguments.llm, **given(arguments, *_LLM))
+    elif unused := [*given(arguments, *_LLM), *["dry_run"] * getattr(arguments, "dry_run", False)]:
+        raise InputError(f"--{unused[0].replace('_', '-')} is for an LLM. Name one with --llm.")
+    index = getattr(arguments, "index", None)
+    return Predictor.load(index, **options) if index else Predictor(**options)

@@ -1,0 +1,101 @@
+"""Everything that has been learnt, from the shipped weights or from a user's collection."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from kprag import shipped
+from kprag.arrays import Weights, top
+from kprag.document import Document
+from kprag.extractor import Extractor, shipped_extractor
+from kprag.ranking.features import Table, tabulate
+from kprag.ranking.reranker import Ranking, rerank
+from kprag.retrieval import Index, Neighbours
+from kprag.source import Query, Source
+from kprag.text import Language, Text, get_language
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """All-phrase F1@M with no LLM, on documents that the networks did not train on."""
+
+    f1: float
+    low: float
+    high: float
+    documents: int
+
+    def __str__(self) -> str:
+        return (
+            f"F1 {self.f1:.2f} (95% interval {self.low:.2f} to {self.high:.2f}, "
+            f"on {self.documents:,} held-out documents)"
+        )
+
+
+@dataclass(frozen=True)
+class Model:
+    """`held_out` keeps, by fingerprint, the rankings of documents from networks that did not
+    train on them. `trust` in other sources is learnt against those.
+    """
+
+    language: Language
+    extractor: Extractor
+    reranker: Weights
+    index: Index | None = None
+    adapted: bool = False
+    nests: bool = False  # whether the collection gives near-duplicates side by side
+    estimate: Estimate | None = None
+    held_out: Mapping[int, Ranking] = field(default_factory=dict)
+    trust: Mapping[str, np.ndarray] = field(default_factory=dict)
+
+    @classmethod
+    def shipped(cls, language: str) -> Self:
+        known = get_language(language)
+        return cls(known, shipped_extractor(known.code), shipped.load("reranker"))
+
+    @property
+    def sources(self) -> list[Source]:
+        return [self.extractor, Neighbours()] if self.index else [self.extractor]
+
+    def describe(self) -> dict[str, str]:
+        """What the index holds."""
+        assert self.index
+        stats = self.index.statistics
+        uses = np.diff(stats.carriers.offsets)
+        common = (f"{stats.spellings.string(term)} ({uses[term]:,})" for term in top(uses, 10))
+        return {
+            "documents": f"{len(self.index):,}",
+            "terms": f"{len(uses):,}; {uses.sum() / len(self.index):.1f} per document",
+            "commonest": "; ".join(common),
+            "language": self.index.language,
+            "encoder": self.index.encoder,
+            "networks": "adapted to this collection" if self.adapted else "as shipped",
+            "expected accuracy": str(self.estimate or "not measured"),
+            "trust learnt for": "; ".join(self.trust) or "none",
+        }
+
+    def queries(
+        self, documents: Sequence[Document], vectors: np.ndarray | None = None
+    ) -> list[Query]:
+        queries = [Query(document, Text.of(document, self.language)) for document in documents]
+        if self.index and queries:
+            found = self.index.search([query.text for query in queries], vectors)
+            for query, neighbours in zip(queries, found, strict=True):
+                query.neighbours = neighbours
+        return queries
+
+    def indexed_queries(self, rows: np.ndarray) -> Iterator[Query]:
+        """Queries for documents of the index, from their stored vectors."""
+        assert self.index
+        for start in range(0, len(rows), 256):
+            batch = rows[start : start + 256]
+            yield from self.queries([self.index[row] for row in batch], self.index.vectors[batch])
+
+    def table(self, query: Query) -> Table:
+        for source in self.sources:
+            [query.proposals[source.name]] = source.propose([query])
+        return tabulate(query)
+
+    def rank(self, query: Query) -> Ranking:
+        return rerank(self.reranker, self.table(query))

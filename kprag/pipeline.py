@@ -1,0 +1,172 @@
+"""One batch of documents through the chosen sources, the merge and the cut."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from kprag import shipped
+from kprag.arrays import top
+from kprag.assembly import assemble, spelling
+from kprag.document import Document
+from kprag.llm import LLM
+from kprag.model import Model
+from kprag.prediction import Prediction
+from kprag.ranking import trust
+from kprag.ranking.reranker import Ranking
+from kprag.ranking.selection import select
+from kprag.ranking.vocabulary import Vocabulary
+from kprag.retrieval.index import Neighbourhood
+from kprag.saved import SavedPredictions
+from kprag.source import Proposal, Query, Source
+
+log = logging.getLogger("kprag")
+
+TRUST_DOCUMENTS = 100  # that a source is asked about, to learn how far to trust it
+_FEWEST_LESSONS = 20
+_SHORTLIST = 20
+_HANDFUL = 5  # the fewest phrases for a text, when no collection says how many are usual
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """The reranker merges the model's `own` sources. The `others` join through their trust."""
+
+    model: Model
+    own: Sequence[Source]
+    others: Sequence[Source]
+    shots: int
+    random_examples: bool
+    vocabulary: Vocabulary
+    mode: str
+    top: int | None
+    explain: bool
+
+    def predict(self, documents: Sequence[Document]) -> list[Prediction]:
+        queries, rankings = self.prepare(documents)
+        asked = [query for query in queries if worth_asking(query)]
+        for source in self.others:
+            for query, proposal in zip(asked, source.propose(asked), strict=True):
+                query.proposals[source.name] = proposal
+        weights = {s.name: self._trust(s) for s in self.others if self._merges}
+        return [self._finish(*pair, weights) for pair in zip(queries, rankings, strict=True)]
+
+    def prepare(self, documents: Sequence[Document]) -> tuple[list[Query], list[Ranking]]:
+        """Everything that comes before the other sources."""
+        queries = self.model.queries(documents)
+        rankings = [self._rank(query) for query in queries]
+        if self.others:
+            for query, ranking in zip(queries, rankings, strict=True):
+                self._brief(query, ranking)
+        return queries, rankings
+
+    def lessons(self, source: Source) -> list[tuple[Query, Ranking]]:
+        """The held-out documents to ask a source about: a few, or all that a file has."""
+        index, held_out = self.model.index, self.model.held_out
+        assert index
+        fingerprints, rows = np.unique(index.statistics.fingerprints, return_index=True)
+        rows = rows[np.isin(fingerprints, list(held_out))]
+        if isinstance(source, SavedPredictions):
+            rows = rows[[index[row].id in source.phrases for row in rows]]
+        else:
+            rows = rows[:TRUST_DOCUMENTS]
+        if len(rows) < _FEWEST_LESSONS:
+            log.warning(
+                "Trust in %s needs %d held-out documents, and there are %d. Give more.",
+                *(source.name, _FEWEST_LESSONS, len(rows)),
+            )
+            return []
+        pairs = [(q, held_out[q.text.fingerprint]) for q in self.model.indexed_queries(rows)]
+        for query, ranking in pairs:
+            self._brief(query, ranking)
+        return pairs
+
+    def learn_trust(self) -> Model:
+        learnt = dict(self.model.trust)
+        language = self.model.language
+        for source in self.others:
+            if not (pairs := self.lessons(source)):
+                continue
+            name = self._trust_name(source)
+            log.info("Learning how far to trust %s on %d documents.", name, len(pairs))
+            proposals = source.propose([query for query, _ in pairs])
+            lessons = [
+                trust.Lesson(ranking, q.text, votes, language.keys(q.document.keyphrases))
+                for (q, ranking), proposal in zip(pairs, proposals, strict=True)
+                if (votes := list(proposal.by_key(language)))
+            ]
+            if len(lessons) >= _FEWEST_LESSONS:
+                learnt[name] = trust.learn(lessons)
+            else:
+                log.warning(
+                    "%s answered for %d documents, too few to learn from.", name, len(lessons)
+                )
+        return replace(self.model, trust=learnt)
+
+    @property
+    def _merges(self) -> bool:
+        return bool(self.own) or len(self.others) > 1
+
+    def _rank(self, query: Query) -> Ranking:
+        if len(self.own) == len(self.model.sources):
+            return self.model.rank(query)
+        proposal = Proposal()
+        for source in self.own:
+            [proposal] = [query.proposals[source.name]] = source.propose([query])
+        return _as_given(proposal, query)
+
+    def _brief(self, query: Query, ranking: Ranking) -> None:
+        best = top(ranking.scores, _SHORTLIST)
+        query.shortlist = [spelling(ranking.keys[row], query, self.model.index) for row in best]
+        if isinstance(query.neighbours, Neighbourhood):
+            seed = query.text.fingerprint if self.random_examples else None
+            query.examples = query.neighbours.examples(self.shots, seed)
+
+    def _trust_name(self, source: Source) -> str:
+        if not isinstance(source, LLM):
+            return source.name
+        kind = " random" if self.random_examples and self.shots else ""
+        return f"{source.identity} with {self.shots}{kind} shots"
+
+    def _trust(self, source: Source) -> np.ndarray:
+        name = self._trust_name(source)
+        if name not in self.model.trust and name not in self._announced:
+            self._announced.add(name)
+            log.warning(
+                "%s is merged with the default trust. To learn its own, give it to "
+                "`kprag fit` or `kprag trust`.",
+                name,
+            )
+        return self.model.trust.get(name, shipped.load("trust")["default"])
+
+    @cached_property
+    def _announced(self) -> set[str]:
+        return set()
+
+    def _finish(self, query: Query, ranking: Ranking, weights: dict[str, np.ndarray]) -> Prediction:
+        text, model = query.text, self.model
+        given = {s.name: query.proposals.get(s.name, Proposal()) for s in self.others}
+        if not self._merges:
+            ranking = _as_given(*given.values(), query)
+            ranking = self.vocabulary.restrict(ranking, text, model.index)
+            chosen = list(range(len(ranking.keys)))[: self.top]
+            return assemble(query, ranking, chosen, None, self.vocabulary, self.explain)
+        votes = {name: list(proposal.by_key(text.language)) for name, proposal in given.items()}
+        if opinions := [(keys, weights[name]) for name, keys in votes.items() if keys]:
+            ranking = trust.merge(ranking, text, opinions)
+        ranking = self.vocabulary.restrict(self.vocabulary.adjust(ranking, text), text, model.index)
+        fewest = 1 if model.adapted or self.vocabulary.spellings else _HANDFUL
+        chosen = select(ranking, text, self.mode, nests=model.nests, fewest=fewest, top=self.top)
+        return assemble(query, ranking, chosen, model.index, self.vocabulary, self.explain)
+
+
+def worth_asking(query: Query) -> bool:
+    return bool(len(query.text)) and not query.text.stop.all()
+
+
+def _as_given(proposal: Proposal, query: Query) -> Ranking:
+    scores = proposal.by_key(query.text.language)
+    present = query.text.occurrences(list(scores))[0] > 0
+    return Ranking(list(scores), np.array(list(scores.values()), float), present)

@@ -1,0 +1,278 @@
+"""The public face: options in, stages wired, predictions out."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+from kprag import storage
+from kprag.document import Document
+from kprag.errors import IndexFormatError, InputError
+from kprag.io import as_document, as_documents
+from kprag.llm import LLM, Estimate, Rendering
+from kprag.model import Model
+from kprag.pipeline import Pipeline, worth_asking
+from kprag.prediction import Prediction
+from kprag.progress import progress
+from kprag.ranking.selection import MODES
+from kprag.ranking.vocabulary import Terms, Vocabulary
+from kprag.retrieval import Index
+from kprag.retrieval.encoder import default_encoder
+from kprag.saved import SavedPredictions
+from kprag.source import Source
+from kprag.text import Language, get_language
+
+log = logging.getLogger("kprag")
+
+SHOTS = 5
+_BATCH, _BATCH_CHARACTERS = 64, 1_000_000
+
+
+class Predictor:
+    """Predicts keyphrases, out of the box or in the style of a labelled collection.
+
+    Args:
+        llm: `openai:MODEL`, `ollama:MODEL`, `hf:MODEL`, a LangChain chat model, or a
+            `kprag.llm.LLM` for finer control. None calls no LLM.
+        base_url: an OpenAI-compatible server.
+        prompt: a prompt's name or file.
+        shots: labelled examples per prompt; 5 with an index, else 0.
+        examples: `nearest`, or `random` as a control.
+        saved: other systems' predictions to merge, as `{name: file or rows}`.
+        sources: what to merge, by name or as `Source` objects; by default all that is there.
+        select: `best` cuts one list; `split` cuts present and absent phrases apart.
+        top: give this many phrases, not the number that is expected to score best.
+        only: allow only the index's terms (`"collection"`), or those of a file, a list, or a
+            dict from preferred terms to their synonyms.
+        ban: phrases never to give; a file or a list.
+        seeds: words that describe the domain to lean toward; a file or a list.
+        explain: give each phrase a `reason`.
+        language: English by default. An index remembers its own.
+        encoder: a sentence-transformers model for `fit`, in place of MiniLM.
+    """
+
+    def __init__(
+        self,
+        llm: Any = None,
+        *,
+        base_url: str | None = None,
+        prompt: str | os.PathLike[str] | None = None,
+        shots: int | None = None,
+        examples: str = "nearest",
+        saved: Mapping[str, Any] | None = None,
+        sources: str | Sequence[str | Source] | None = None,
+        select: str = "best",
+        top: int | None = None,
+        only: Terms | None = None,
+        ban: Terms = (),
+        seeds: Terms = (),
+        explain: bool = False,
+        language: str | None = None,
+        encoder: str | None = None,
+    ) -> None:
+        _check_choice("select", select, MODES)
+        _check_choice("examples", examples, ("nearest", "random"))
+        _check_count("shots", shots, 0)
+        _check_count("top", top, 1)
+        self.llm = _as_llm(llm, base_url, prompt)
+        self.saved = [SavedPredictions(name, rows) for name, rows in (saved or {}).items()]
+        self.shots, self.examples, self.sources = shots, examples, sources
+        self.select, self.top, self.explain = select, top, explain
+        self.only, self.ban, self.seeds = only, ban, seeds
+        self.encoder = encoder
+        self.model = Model.shipped(language or "en")
+        self._origin: tuple[Path, str] | None = None
+        self._wired: tuple[list[Any], Pipeline] | None = None
+
+    def predict(self, document: str | Mapping[str, Any] | Document) -> Prediction:
+        return self._pipeline().predict([as_document(document)])[0]
+
+    def predict_many(self, documents: Iterable[Any]) -> Iterator[Prediction]:
+        """Lazily and in order, holding one batch at a time."""
+        pipeline, batches = self._pipeline(), self._batches(as_documents(documents))
+        return (prediction for batch in batches for prediction in pipeline.predict(batch))
+
+    def fit(self, documents: Iterable[Any]) -> Self:
+        """Index labelled documents, adapt to their style, and learn trust in the other sources."""
+        from kprag.adaptation import adapt
+
+        language = self.model.language
+        labelled = _labelled(as_documents(documents), language)
+        index = Index.build(labelled, language.code, self.encoder or default_encoder(language.code))
+        self.model, self._origin = adapt(Model.shipped(language.code), index), None
+        if self.model.estimate:
+            log.info("Expected accuracy on new documents: %s.", self.model.estimate)
+        return self.learn_trust()
+
+    def learn_trust(self) -> Self:
+        """Learn how far to trust the LLM and the saved predictions, on the index's documents."""
+        self._index()
+        self.model = self._pipeline().learn_trust()
+        return self
+
+    def add(self, documents: Iterable[Any]) -> Self:
+        """Index more labelled documents, replacing those with the same ids, without training."""
+        added = _labelled(as_documents(documents), self.model.language)
+        return self._update(added, {document.id for document in added})
+
+    def remove(self, ids: str | Iterable[str]) -> Self:
+        unwanted = {ids} if isinstance(ids, str) else set(map(str, ids))
+        if unknown := unwanted - {document.id for document in self._index()}:
+            raise InputError(f"The index has no document {min(unknown)!r}. Check the id.")
+        return self._update([], unwanted)
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        self._index()
+        path = Path(folder).expanduser()
+        loaded = self._origin[1] if self._origin and self._origin[0] == path.resolve() else None
+        self._origin = path.resolve(), storage.save(self.model, path, loaded)
+
+    @classmethod
+    def load(cls, folder: str | os.PathLike[str], **options: Any) -> Self:
+        """Open an index. It stores no options, so it never turns an LLM on."""
+        predictor, path = cls(**options), Path(folder).expanduser()
+        predictor.model, checksum = storage.load(path)
+        predictor._origin = path.resolve(), checksum
+        index = predictor._index()
+        if get_language(options.get("language") or index.language).code != index.language:
+            raise InputError(f"The index in {folder} is for {index.language!r}. Drop the language.")
+        # An index from someone else must not choose a model to download and run.
+        if index.encoder != (predictor.encoder or default_encoder(index.language)):
+            raise IndexFormatError(
+                f"The index in {folder} was built with the encoder {index.encoder!r}. "
+                "If you trust that model, name it with --encoder."
+            )
+        return predictor
+
+    def dry_run(self, documents: Iterable[Any] | None = None) -> Estimate:
+        """What `predict_many` would send to the LLM or, with no documents, `learn_trust`."""
+        llm, pipeline = self._llm(), self._pipeline()
+        if documents is None:
+            self._index()
+            return llm.estimate([query for query, _ in pipeline.lessons(llm)])
+        batches = (pipeline.prepare(batch)[0] for batch in self._batches(as_documents(documents)))
+        return sum((llm.estimate(list(filter(worth_asking, b))) for b in batches), Estimate())
+
+    def render(self, document: str | Mapping[str, Any] | Document) -> Rendering:
+        """Exactly what the LLM would be sent for a document."""
+        return self._llm().render(self._pipeline().prepare([as_document(document)])[0][0])
+
+    def _llm(self) -> LLM:
+        if not self.llm:
+            raise InputError("That needs an LLM. Name one with --llm.")
+        return self.llm
+
+    def _index(self) -> Index:
+        if not self.model.index:
+            raise InputError("That needs an index. Build one with fit, or load one (--index).")
+        return self.model.index
+
+    def _update(self, added: Sequence[Document], removed: set[str]) -> Self:
+        index = self._index().updated(added, removed)
+        kept = set(index.statistics.fingerprints.tolist())
+        held_out = {key: ranking for key, ranking in self.model.held_out.items() if key in kept}
+        self.model = replace(self.model, index=index, held_out=held_out)
+        return self
+
+    def _pipeline(self) -> Pipeline:
+        """Wired again only when an option or the model has changed."""
+        state = [value for name, value in vars(self).items() if not name.startswith("_")]
+        if not self._wired or any(a is not b for a, b in zip(state, self._wired[0], strict=False)):
+            self._wired = state, self._wire()
+        return self._wired[1]
+
+    def _wire(self) -> Pipeline:
+        model = self.model
+        vocabulary = Vocabulary(model.language, self.only, self.ban, self.seeds)
+        if not model.index and (self.shots or vocabulary.only_collection):
+            wanted = "Shots need" if self.shots else "Allowing only the collection's terms needs"
+            raise InputError(f"{wanted} an index. Build one with fit, and give it with --index.")
+        if self.shots and not self.llm:
+            log.warning("No LLM is named, so the shots are not used.")
+        own = {source.name for source in model.sources}
+        chosen = self._sources()
+        return Pipeline(
+            model,
+            own=[source for source in chosen if source.name in own],
+            others=[source for source in chosen if source.name not in own],
+            shots=self.shots if self.shots is not None else SHOTS if model.index else 0,
+            random_examples=self.examples == "random",
+            vocabulary=vocabulary,
+            mode=self.select,
+            top=self.top,
+            explain=self.explain,
+        )
+
+    def _sources(self) -> list[Source]:
+        if taken := {"extractor", "neighbours", "llm"} & {source.name for source in self.saved}:
+            raise InputError(f"{min(taken)!r} is a source already. Rename the saved predictions.")
+        known = [*self.model.sources, *filter(None, [self.llm]), *self.saved]
+        by_name = {source.name: source for source in known}
+        wanted = self.sources.split(",") if isinstance(self.sources, str) else self.sources or known
+        chosen = {}
+        for item in wanted:
+            if not (source := by_name.get(item.strip()) if isinstance(item, str) else item):
+                raise InputError(
+                    f"There is no source {item!r} here. Choose from {', '.join(by_name)}; "
+                    "neighbours needs --index, and llm needs --llm."
+                )
+            chosen[source.name] = source
+        return list(chosen.values())
+
+    def _batches(self, documents: Iterable[Document]) -> Iterator[list[Document]]:
+        size = max(_BATCH, 4 * self.llm.concurrency) if self.llm else _BATCH
+        batch: list[Document] = []
+        characters = 0
+        for document in progress(documents, "Predicting"):
+            batch.append(document)
+            characters += len(document.body)
+            if len(batch) == size or characters > _BATCH_CHARACTERS:
+                yield batch
+                batch, characters = [], 0
+        if batch:
+            yield batch
+
+
+def _as_llm(llm: Any, base_url: str | None, prompt: Any) -> LLM | None:
+    if llm is None and (base_url or prompt):
+        log.warning("No LLM is named, so the prompt and the base URL are not used.")
+    if isinstance(llm, LLM) and (base_url or prompt):
+        raise InputError("An LLM object has its own prompt and base URL. Give them to LLM(...).")
+    if llm is None or isinstance(llm, LLM):
+        return llm
+    return LLM(llm, prompt=prompt or "default", base_url=base_url)
+
+
+def _labelled(documents: Iterable[Document], language: Language) -> list[Document]:
+    """Those with text and keyphrases. Of a record that is given twice, the later one counts."""
+    kept: dict[tuple[str, str], Document] = {}
+    skipped, repeated = [], 0
+    for document in documents:
+        if document.text.strip() and any(map(language.key, document.keyphrases)):
+            repeated += (document.id, document.text) in kept
+            kept[document.id, document.text] = replace(document, fields={})
+        else:
+            skipped.append(document.id)
+    if not kept:
+        raise InputError(
+            "No document has both text and keyphrases. Give labelled documents, "
+            "or name their column with --keyphrases-column."
+        )
+    if skipped:
+        ids = ", ".join(skipped[:5]) + ", …" * (len(skipped) > 5)
+        log.warning("Left out %d with no keyphrases or no text: %s", len(skipped), ids)
+    if repeated:
+        log.warning("%d records came twice; the later of each was kept.", repeated)
+    return list(kept.values())
+
+
+def _check_choice(option: str, value: str, choices: Sequence[str]) -> None:
+    if value not in choices:
+        raise InputError(f"{option} is {value!r}. Use {' or '.join(choices)}.")
+
+
+def _check_count(option: str, value: int | None, least: int) -> None:
+    if value is not None and (not isinstance(value, int) or value < least):
+        raise InputError(f"{option} is {value!r}. Use a whole number of {least} or more.")

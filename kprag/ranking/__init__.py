@@ -1,0 +1,1 @@
+"""From the sources' proposals to one calibrated list, and where to cut it."""

@@ -1,0 +1,124 @@
+"""The extractor's and the neighbours' phrases as one table for the reranker."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from kprag.extractor import extractor
+from kprag.ranking.prose import readers_view
+from kprag.retrieval import neighbours
+from kprag.retrieval.index import Index, Neighbourhood
+from kprag.source import Proposal, Query
+from kprag.text import Text
+
+_ABSTRACT = 250  # words; counts in a longer text are scaled down to this length
+_LENGTHS = np.eye(4)
+
+
+class Table(NamedTuple):
+    keys: list[str]
+    present: np.ndarray
+    features: np.ndarray
+
+
+def tabulate(query: Query) -> Table:
+    proposals = [query.proposals.get(name, Proposal()) for name in ("extractor", "neighbours")]
+    keys = list(dict.fromkeys(key for proposal in proposals for key in proposal.keys or ()))
+    if not keys:
+        return Table([], np.zeros(0, bool), np.zeros((0, 0), np.float32))
+    row_of = {key: row for row, key in enumerate(keys)}
+    evidence = [np.zeros((len(keys), source.EVIDENCE)) for source in (extractor, neighbours)]
+    scores = np.zeros((len(keys), 2), np.float32)
+    for column, proposal in enumerate(proposals):
+        if proposal.keys:
+            rows = [row_of[key] for key in proposal.keys]
+            evidence[column][rows], scores[rows, column] = proposal.evidence, proposal.scores
+
+    text = query.text
+    count, first = text.occurrences(keys)
+    present = count > 0
+    words, bags = word_bags(keys)
+    length = np.minimum([key.count(" ") for key in keys], 3)
+    columns = [
+        *evidence,
+        present,
+        np.log1p(count * min(1, _ABSTRACT / len(text))),
+        present * 40 / (40 + first),
+        present & (first < text.title_words),
+        _LENGTHS[length],
+        np.full(len(keys), np.log(min(len(text), _ABSTRACT) / 100)),
+        *_words_in_text(text, words, bags),
+        *_relatives(keys, bags, scores),
+        _style(query, length, present),
+        readers_view(query, len(keys)),
+    ]
+    return Table(keys, present, np.column_stack(columns).astype(np.float32))
+
+
+def word_bags(keys: list[str]) -> tuple[list[str], np.ndarray]:
+    """The phrases' words, and a row per phrase that marks those it holds."""
+    columns: dict[str, int] = {}
+    cells = [
+        (row, columns.setdefault(word, len(columns)))
+        for row, key in enumerate(keys)
+        for word in key.split(" ")
+    ]
+    bags = np.zeros((len(keys), len(columns)), np.float32)
+    bags[tuple(zip(*cells, strict=True))] = 1
+    return list(columns), bags
+
+
+def _words_in_text(text: Text, words: list[str], bags: np.ndarray) -> list[np.ndarray]:
+    count, first = text.occurrences(words)
+    density = np.log1p(count * min(1, _ABSTRACT / len(text)))
+    shares = bags @ np.column_stack([count > 0, (count > 0) & (first < text.title_words), density])
+    shares /= bags.sum(1, keepdims=True)
+    return [shares, shares[:, 0] == 1, np.where(bags, density, 9).min(1)]
+
+
+def _relatives(keys: list[str], bags: np.ndarray, scores: np.ndarray) -> list[np.ndarray]:
+    """How each source rates the phrases that contain this one, lie in it, or abbreviate it."""
+    shared = bags @ bags.T
+    sizes = shared.diagonal().copy()
+    np.fill_diagonal(shared, 0)
+    inside = shared == sizes[:, None]
+    abbreviates = np.zeros_like(shared)
+    row_of = {key: row for row, key in enumerate(keys)}
+    for row, key in enumerate(keys):
+        if (
+            " " in key
+            and (short := row_of.get("".join([w[0] for w in key.split(" ")]))) is not None
+        ):
+            abbreviates[short, row] = 1
+    partly = shared / sizes * ~(inside | inside.T)
+    relations = (inside, inside.T, inside & inside.T, partly, abbreviates, abbreviates.T)
+    word_support = np.sqrt(bags.T @ scores)
+    return [
+        *(2 * np.sqrt(relation @ scores) for relation in relations),
+        bags @ word_support / sizes[:, None],
+        *(2 * np.where(bags, support, 9).min(1) for support in word_support.T),
+        np.tile(np.sqrt(scores.sum(0)), (len(keys), 1)),
+    ]
+
+
+def _style(query: Query, length: np.ndarray, present: np.ndarray) -> np.ndarray:
+    """The collection's size and habits, which tell the reranker how far to follow it."""
+    near = query.neighbours
+    columns = np.zeros((len(length), 7))
+    if isinstance(near, Neighbourhood) and len(near):
+        index: Index = near.collection
+        stats, voters = index.statistics, near.rows[:50]
+        labels, owners = stats.labels.gather(voters)
+        mentions, mentioners = stats.mentions.gather(voters)
+        in_text = np.isin(labels * 50 + owners, mentions * 50 + mentioners).mean()
+        lengths = np.bincount(stats.term_words.sizes(labels).clip(1, 4) - 1, minlength=4)
+        columns[:, :5] = [
+            1,
+            np.log(len(index) - len(near.copies)) / 4,
+            3 * near.similarities[0],
+            3 * near.similarities[:10].mean(),
+            np.log(len(labels) / len(voters)),
+        ]
+        columns[:, 5] = 2 * np.where(present, in_text, 1 - in_text)
+        columns[:, 6] = np.log((lengths + 1) / (len(labels) + 4))[length] + 1
+    return columns

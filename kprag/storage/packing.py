@@ -1,0 +1,93 @@
+"""A fitted model to named arrays and back. See docs/index-format.md."""
+
+import json
+from dataclasses import asdict, fields, replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from kprag.extractor import Extractor
+from kprag.model import Estimate, Model
+from kprag.ranking.reranker import Ranking
+from kprag.retrieval import Index
+from kprag.retrieval.ragged import Ragged
+from kprag.retrieval.statistics import Statistics
+
+FORMAT = 1
+Arrays = dict[str, np.ndarray]
+
+
+def pack(model: Model) -> Arrays:
+    index = model.index
+    assert index
+    settings = {
+        "language": index.language,
+        "encoder": index.encoder,
+        "nests": model.nests,
+        "estimate": model.estimate and asdict(model.estimate),
+        "trust": {name: weights.tolist() for name, weights in model.trust.items()},
+        "held_out": [
+            [fingerprint, ranking.keys, ranking.scores.tolist(), ranking.present.tolist()]
+            for fingerprint, ranking in model.held_out.items()
+        ],
+    }
+    parts: dict[str, Any] = {
+        "settings": np.frombuffer(json.dumps(settings).encode(), np.uint8),
+        "records": index.records,
+        "vectors": index.vectors,
+        "term_sums": index.term_sums,
+        "statistics": index.statistics,
+    }
+    if model.adapted:
+        parts |= {"extractor": model.extractor.to_arrays(), "reranker": model.reranker}
+    return _flatten(parts)
+
+
+def unpack(arrays: Arrays) -> Model:
+    parts = _nest(arrays)
+    settings = json.loads(parts["settings"].tobytes())
+    statistics = {
+        name: Ragged(**value) if isinstance(value, dict) else value
+        for name, value in parts["statistics"].items()
+    }
+    index = Index(
+        settings["language"],
+        settings["encoder"],
+        Ragged(**parts["records"]),
+        parts["vectors"],
+        parts["term_sums"],
+        Statistics(**statistics),
+    )
+    model = Model.shipped(index.language)
+    if "extractor" in parts:
+        extractor = Extractor.from_arrays(parts["extractor"])
+        model = replace(model, extractor=extractor, reranker=parts["reranker"], adapted=True)
+    return replace(
+        model,
+        index=index,
+        nests=settings["nests"],
+        estimate=settings["estimate"] and Estimate(**settings["estimate"]),
+        trust={name: np.array(weights) for name, weights in settings["trust"].items()},
+        held_out={
+            fingerprint: Ranking(keys, np.array(scores), np.array(present, bool))
+            for fingerprint, keys, scores, present in settings["held_out"]
+        },
+    )
+
+
+def _flatten(part: Any, path: str = "") -> Arrays:
+    if isinstance(part, np.ndarray):
+        return {path[1:]: np.ascontiguousarray(part)}
+    named = (
+        part if isinstance(part, dict) else {f.name: getattr(part, f.name) for f in fields(part)}
+    )
+    return {k: v for name in named for k, v in _flatten(named[name], f"{path}/{name}").items()}
+
+
+def _nest(arrays: Arrays) -> dict[str, Any]:
+    root: dict[str, Any] = {}
+    for path, array in arrays.items():
+        *parents, name = path.split("/")
+        reduce(lambda node, parent: node.setdefault(parent, {}), parents, root)[name] = array
+    return root

@@ -1,0 +1,1 @@
+"""Trains every shipped weight: `python -m training DATA_FOLDER`."""

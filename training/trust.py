@@ -1,0 +1,28 @@
+"""Learns the default trust in an LLM from five real ones' phrases for hal's reserved documents."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from kprag.model import Model
+from kprag.ranking.trust import Lesson, learn
+from kprag.retrieval import Index
+from kprag.retrieval.encoder import ENGLISH
+from training import data
+
+
+def fit(folder: Path, model: Model) -> np.ndarray:
+    documents = data.load(folder, "hal")
+    rows = np.array(data.reserved(documents, model))
+    indexed = replace(model, index=Index.build(documents, "en", ENGLISH))
+    ranked = [(query, indexed.rank(query)) for query in indexed.indexed_queries(rows)]
+    ranked += [(query, model.rank(query)) for query in model.queries([documents[i] for i in rows])]
+    lessons = []
+    for system in data.SAVED_LLMS:
+        saved = data.saved_llm(folder, system)
+        for query, ranking in ranked:
+            if votes := list(data.ENGLISH.keys(saved.get(query.document.id, ()))):
+                gold = data.ENGLISH.keys(query.document.keyphrases)
+                lessons.append(Lesson(ranking, query.text, votes, gold))
+    return learn(lessons)
