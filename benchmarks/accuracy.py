@@ -1,5 +1,7 @@
 """Accuracy with no LLM: the tables and the plot of docs/results.md."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from benchmarks.common import ROOT, Data, cell, header, report, reuse_vectors, row, run, score
@@ -122,7 +124,7 @@ def unlabelled(data: Data) -> None:
 
 def calibration(data: Data) -> None:
     edges = [0.1, 0.2, 0.4, 0.6, 0.8, 1.0]
-    header("set, index", *(f"scored {a}–{b}" for a, b in zip(edges, edges[1:], strict=False)))
+    header("set, index", *(f"scored {a}–{b}" for a, b in pairwise(edges)))
     runs = [("kp20k", None), ("duc2001", None), ("kp20k", "cs")]
     for name, index in runs + [(n, n) for n in ("hal", "stackexchange", "inspec")]:
         predictor = data.fitted(index, top=10) if index else Predictor(top=10)

@@ -14,7 +14,7 @@ import numpy as np
 
 from kprag.arrays import Weights
 from kprag.assembly import spelling
-from kprag.descent import Schedule
+from kprag.descent import Schedule, average
 from kprag.evaluation import evaluate
 from kprag.extractor import training as spans
 from kprag.extractor.windows import windows
@@ -97,7 +97,7 @@ def _adapt_extractor(
     models = [replace(model, extractor=model.extractor.with_weights(w)) for w in fitted]
     pairs = progress(zip(folds, queries, strict=True), "Finding candidates", len(queries))
     tables = [models[fold].table(query) for fold, query in pairs]
-    extractor = model.extractor.with_weights(_mean(fitted))
+    extractor = model.extractor.with_weights(average(fitted))
     return replace(model, extractor=extractor, adapted=True), tables
 
 
@@ -112,7 +112,7 @@ def _adapt_reranker(
     train = partial(candidates.train, schedule=schedule)
     fitted = _cross_fit(model.reranker, own, folds, [], train, candidates.total_loss)
     rankings = [rerank(fitted[fold], table) for fold, table in zip(folds, tables, strict=True)]
-    return replace(model, reranker=_mean(fitted)), rankings
+    return replace(model, reranker=average(fitted)), rankings
 
 
 def _cross_fit(
@@ -151,11 +151,6 @@ def _estimate(model: Model, queries: Sequence[Query], rankings: Sequence[Ranking
         rows.append({"id": str(number), "keyphrases": phrases})
     report = evaluate(documents, rows, language=model.language.code)
     return Estimate(report["all F1@M"], *report.interval("all F1@M"), len(documents))
-
-
-def _mean(fitted: Sequence[Weights]) -> Weights:
-    """Networks that started from the same weights can be averaged."""
-    return {name: np.mean([weights[name] for weights in fitted], 0) for name in fitted[0]}
 
 
 def _gold(query: Query) -> list[str]:

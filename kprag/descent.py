@@ -53,6 +53,11 @@ def descend(
         yield {name: value.detach().numpy().copy() for name, value in model.items()}
 
 
+def average(fitted: Sequence[Weights]) -> Weights:
+    """Networks that started from the same weights can be averaged."""
+    return {name: np.mean([weights[name] for weights in fitted], 0) for name in fitted[0]}
+
+
 def cross_entropy(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
     """Summed over the targets that are not NaN."""
     return torch.nn.functional.binary_cross_entropy_with_logits(

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from textblob.en import parser
 
-from kprag.descent import Schedule
+from kprag.descent import Schedule, average
 from kprag.document import Document
 from kprag.extractor import Extractor
 from kprag.extractor.network import new_weights
@@ -21,8 +21,8 @@ from kprag.text import Text
 from kprag.text.words import Gap
 from training import data, tables
 
-SCHEDULE = Schedule(epochs=4, batch_size=32, rate=2e-3, table_rate=4e-3)
-DROPOUT = Dropout(word=0.12, topic=0.07, language=0.03)
+SCHEDULE = Schedule(epochs=4, batch_size=32, rate=2e-3, table_rate=3e-3, decay=0.06)
+DROPOUT = Dropout(word=0.18, topic=0.05, language=0.03, channel=0.12)
 REPEATS = {"cs": 1, "hal": 3, "stackexchange": 1}
 TAGGED_SHARE = {"cs": 0.08, "hal": 0.5, "stackexchange": 0.7}  # that teach the noun-phrase head
 
@@ -56,7 +56,8 @@ def fit(folder: Path) -> Extractor:
     pieces = tables.word_pieces()
     found, seen = examples(folder, Vocabulary(pieces))
     weights = new_weights(tables.meaning(), tables.grammar(pieces), found[0].window)
-    *_, weights = train(weights, found, SCHEDULE, DROPOUT)
+    _, *later_passes = train(weights, found, SCHEDULE, DROPOUT)
+    weights = average(later_passes)
     return Extractor.from_arrays(weights | memory(seen, pieces)).with_weights(weights)
 
 
@@ -90,9 +91,8 @@ def _restyled(document: Document, rng: random.Random) -> Document:
 
 def _noun_phrases(text: Text) -> dict[str, float]:
     """Longest runs of adjectives and nouns that end in a noun, by TextBlob's tagger."""
-    forced = text.headings | (text.gaps[:-1] == Gap.SENTENCE)
     written = [
-        word.lower if forced[i] else text.raw[text.starts[i] : text.ends[i]]
+        word.lower if text.case_is_forced[i] else text.raw[text.starts[i] : text.ends[i]]
         for i, word in enumerate(text.words)
     ]
     marks = ""

@@ -11,6 +11,7 @@ from kprag.extractor.windows import Window
 
 # The network answers four questions about a phrase. `fit` retrains the first on a collection.
 HEADS = ("keyphrase", "summary phrase", "tag", "noun phrase")
+WIDTH = 128
 _DILATIONS = (1, 2, 1)
 
 
@@ -19,6 +20,7 @@ class Batch(NamedTuple):
     piece_shares: Array
     last_piece: Array
     word_features: Array
+    word_mask: Array  # 0 on padding, and on the channels that training drops
     word_type: Array
     word_window: Array
     span_first: Array
@@ -38,13 +40,15 @@ def collate(windows: Sequence[Window]) -> Batch:
 
     sizes = [len(window.pieces) for window in windows]
     pieces = joined("pieces", np.int64)
+    features = joined("word_features", np.float32)
     used = (pieces > 0).astype(np.float32)
     first, last = shifted("span_first", sizes), shifted("span_last", sizes)
     return Batch(
         pieces=pieces,
         piece_shares=used / np.sqrt(used.sum(1, keepdims=True).clip(1)),
         last_piece=pieces[:, 0].copy(),
-        word_features=joined("word_features", np.float32),
+        word_features=features,
+        word_mask=features[:, :1].copy(),
         word_type=shifted("word_type", [int(window.word_type[-1]) + 1 for window in windows]),
         word_window=np.repeat(np.arange(len(windows)), sizes),
         span_first=first,
@@ -58,7 +62,7 @@ def collate(windows: Sequence[Window]) -> Batch:
 def forward(weights: Weights, batch: Batch) -> Array:
     """A logit per phrase and head."""
     xp = arrays.namespace(batch.word_features)
-    real = batch.word_features[:, :1]
+    real = batch.word_mask
     meaning = arrays.weighted_rows(weights["meaning"], batch.pieces, batch.piece_shares)
     grammar = take(weights["grammar"], batch.last_piece)
     inputs = xp.concatenate([meaning, grammar, batch.word_features], 1)
@@ -91,7 +95,7 @@ def _context(weights: Weights, words: Array, batch: Batch) -> Array:
 
 
 def new_weights(meaning: np.ndarray, grammar: np.ndarray, example: Window) -> Weights:
-    width, span, hidden = 128, 96, 48
+    width, span, hidden = WIDTH, 96, 48
     inputs = meaning.shape[1] + grammar.shape[1] + example.word_features.shape[1]
     sizes = {
         "input": (inputs, width),

@@ -8,7 +8,7 @@ import torch
 
 from kprag.arrays import Weights
 from kprag.descent import Schedule, cross_entropy, descend
-from kprag.extractor.network import HEADS, Batch, collate, forward
+from kprag.extractor.network import HEADS, WIDTH, Batch, collate, forward
 from kprag.extractor.windows import Window
 from kprag.text.text import phrase_hash
 
@@ -26,6 +26,7 @@ class Dropout(NamedTuple):
     word: float = 0.0
     topic: float = 0.0  # every word of a window, as in an unknown field
     language: float = 0.0  # their grammar too, as in an unknown language
+    channel: float = 0.0
 
 
 def example(window: Window, labels: Mapping[str, Mapping[str, float]]) -> Example:
@@ -75,6 +76,9 @@ def _hide_words(batch: Batch, dropout: Dropout, rng: np.random.Generator) -> Bat
     content = batch.word_features[:, 1] > 0
     foreign = per_window > 1 - dropout.language
     hidden = foreign | content & ((per_word < dropout.word) | (per_window < dropout.topic))
+    kept = rng.random((len(hidden), WIDTH), np.float32) >= dropout.channel
     return batch._replace(
-        piece_shares=batch.piece_shares * ~hidden[:, None], last_piece=batch.last_piece * ~foreign
+        word_mask=batch.word_mask * kept / (1 - dropout.channel),
+        piece_shares=batch.piece_shares * ~hidden[:, None],
+        last_piece=batch.last_piece * ~foreign,
     )

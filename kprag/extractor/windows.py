@@ -1,5 +1,6 @@
 """A text as the network's input: windows of words, each with its candidate spans and counts."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,12 +14,12 @@ from kprag.text.words import Gap
 
 WINDOW = 400  # words; the network learnt from abstracts, so it reads a long text in such parts
 PADDING = 2  # blank words after each window, as far as a convolution reaches
-_GAPS = np.eye(len(Gap), dtype=np.float32)
+_GAPS = np.eye(Gap.KINDS, dtype=np.float32)
 _LENGTHS = np.eye(MAX_WORDS, dtype=np.float32)
 # A phrase may end inside a compound before one of these: "BERT" in "BERT-based".
-_DETACHABLE = frozenset(
-    """assisted associated aware based centered centred centric dependent derived driven enabled
-    enhanced guided induced inspired like mediated oriented powered related specific""".split()
+_DETACHABLE = re.compile(
+    "assisted|associated|aware|based|centered|centred|centric|dependent|derived|driven|enabled|"
+    "enhanced|guided|induced|inspired|like|mediated|oriented|powered|related|specific"
 )
 
 
@@ -58,7 +59,7 @@ def _allowed_spans(text: Text) -> np.ndarray:
     glued = text.gaps == Gap.HYPHEN
     cuts_compound = glued[1:].copy()
     for i in np.flatnonzero(cuts_compound).tolist():
-        cuts_compound[i] = text.words[i + 1].lower not in _DETACHABLE
+        cuts_compound[i] = not _DETACHABLE.fullmatch(text.words[i + 1].lower)
     class_letter = text.flag("letter") & text.flag("capital")  # vitamin A
     opens = ~text.stop & ~glued[:-1]
     closes = np.append((~text.stop | class_letter) & ~cuts_compound, False)
@@ -91,7 +92,7 @@ def _window(
     content = ~text.stop[part]
     frequency = counts[word_type] * content
     title_word = (hashes[:, None] == text.hashes[: min(text.title_words, 50)]).any(1) & content
-    word_features = np.zeros((size + PADDING, 11 + text.flags.shape[1] + 2 * len(Gap)), np.float16)
+    word_features = np.zeros((size + PADDING, 11 + text.flags.shape[1] + 2 * Gap.KINDS), np.float16)
     word_features[:size] = np.column_stack(
         [
             np.ones(size),  # 0 on padding

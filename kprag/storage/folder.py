@@ -19,9 +19,9 @@ FILE, _LOCK, _PARTIAL = "index.safetensors", ".lock", ".partial"
 
 def check_destination(folder: Path) -> None:
     """An index goes to a new folder, an empty one, or one that holds an index."""
-    if folder.exists() and not (folder / FILE).is_file():
-        if not folder.is_dir() or {path.name for path in folder.iterdir()} - {_LOCK, _PARTIAL}:
-            raise OutputError(f"{folder} exists and is not an index. Choose a new folder.")
+    names = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
+    if folder.is_file() or (FILE not in names and names - {_LOCK, _PARTIAL}):
+        raise OutputError(f"{folder} exists and is not an index. Choose a new folder.")
     parent = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not (parent.is_dir() and os.access(parent, os.W_OK)):
         raise OutputError(f"Cannot write in {parent}. Choose another folder.")

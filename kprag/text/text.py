@@ -135,7 +135,7 @@ class Text:
         size = key.count(" ") + 1
         if not (places := self.find(key)[:100]):
             return ""
-        if inner := [i for i in places if not self._case_is_forced(i)]:
+        if inner := [i for i in places if not self.case_is_forced[i]]:
             forms = (self._written(i, i + size) for i in inner)
         else:
             forms = (self._recased(i, size) for i in places)
@@ -144,15 +144,16 @@ class Text:
     def _written(self, first: int, end: int) -> str:
         return words.tidy(self.raw[self.starts[first] : self.ends[end - 1]])
 
-    def _case_is_forced(self, i: int) -> bool:
-        return bool(self.headings[i] or self.gaps[i] == Gap.SENTENCE)
+    @cached_property
+    def case_is_forced(self) -> np.ndarray:
+        return self.headings | (self.gaps[:-1] == Gap.SENTENCE)
 
     def _recased(self, first: int, size: int) -> str:
         """A phrase of a heading or a sentence's start, with each word's case from elsewhere."""
         parts = words.split(self._written(first, first + size))
         name = size > 1 and self.flag("capital")[first + 1] and not self.headings[first]
         for i, written in enumerate(parts[1::2][:size], first):
-            if name or not self._case_is_forced(i):
+            if name or not self.case_is_forced[i]:
                 continue
             usual = self._usual_case.get(self.words[i].lower)
             shouted = self.flag("upper")[max(0, i - 1) : i + 2].sum() > 1 and self.headings[i]
@@ -163,7 +164,7 @@ class Text:
 
     @cached_property
     def _usual_case(self) -> dict[str, str]:
-        free = np.flatnonzero(~self.headings & (self.gaps[:-1] != Gap.SENTENCE))
+        free = np.flatnonzero(~self.case_is_forced)
         forms = Counter(
             (self.words[i].lower, self.raw[start:end])
             for i, start, end in zip(

@@ -1,7 +1,6 @@
 """Where words start and end, and what stands between them."""
 
 import unicodedata
-from enum import IntEnum
 from functools import lru_cache
 
 import regex
@@ -23,7 +22,8 @@ _WORD = regex.compile(
             | (?<=\d)[.,](?=\d)                       # 802.11ax, 1,3-butadiene
             | \.(?:(?<=\b\p{{L}}\.)(?=\d)             # H.264
                  | (?=(?i:js|ts|py|jl|net|io|ai|com|org|edu|gov)\b))
-            | (?<=\p{{L}})[{_HYPHENS}\u00ad][ \t]*\r?\n[ \t]*(?=\p{{Ll}}|(?<=\p{{Lu}}.\s+)\p{{Lu}}{{2}})
+            | (?<=\p{{L}})[{_HYPHENS}\u00ad][ \t]*\r?\n[ \t]*   # a line-end hyphen
+              (?=\p{{Ll}}|(?<=\p{{Lu}}.\s+)\p{{Lu}}{{2}})
             | [{_INVISIBLE}]+ )
           {_LETTER}+ )*
       (?: (?<=\p{{L}})\+\+\d* | (?<=\p{{L}}\d*)[+\#](?!\w) )?   # C++, C#, CD4+
@@ -35,8 +35,11 @@ _TIDY = str.maketrans({"’": "'", "\u2010": "-", "\u2011": "-"} | dict.fromkeys
 UNSPACED = regex.compile(f"[{_UNSPACED}]")
 
 
-class Gap(IntEnum):
-    """What precedes a word. A phrase never crosses a gap from COMMA on."""
+class Gap:
+    """What precedes a word. A phrase never crosses a gap from COMMA on.
+
+    Plain integers, because NumPy compares slowly with the members of an enum.
+    """
 
     SPACE = 0
     HYPHEN = 1
@@ -47,6 +50,7 @@ class Gap(IntEnum):
     QUOTE = 6
     OTHER = 7
     SENTENCE = 8
+    KINDS = 9
 
 
 def split(text: str) -> list[str]:
@@ -71,7 +75,7 @@ def compound_halves(word: str) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
-def classify_gap(gap: str) -> Gap:
+def classify_gap(gap: str) -> int:
     if gap.count("\n") > 1 or regex.search(r"[.!?。…\t\u2029]|\n\s*\S", gap):
         return Gap.SENTENCE
     marks = gap.translate(_TIDY)

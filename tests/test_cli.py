@@ -1,0 +1,126 @@
+import io
+import json
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from llm_server import LLMServer, error
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+NEW, LABELLED = EXAMPLES / "new.jsonl", EXAMPLES / "labelled.jsonl"
+
+
+def lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def test_predict_then_evaluate(kprag, index, new, tmp_path):
+    out = tmp_path / "out.jsonl"
+    assert kprag("predict", NEW, "--index", index, "--out", out).status == 0
+    rows = lines(out.read_text())
+    assert [row["id"] for row in rows] == [document.id for document in new]
+    assert {"text", "score", "present", "spans", "sources"} <= set(rows[0]["keyphrases"][0])
+    assert json.loads(kprag("evaluate", NEW, out, "--json").out)["all F1@M"] > 0.35
+
+
+def test_one_text_on_standard_input(kprag, monkeypatch):
+    monkeypatch.setattr(
+        sys, "stdin", io.StringIO("Heat pumps warm homes, and heat pumps are quiet.")
+    )
+    [row] = lines(kprag("predict", "-", "--top", 1).out)
+    assert [phrase["text"] for phrase in row["keyphrases"]] == ["heat pumps"]
+
+
+def test_remove_and_info(kprag, own_index, labelled):
+    assert kprag("remove", labelled[0].id, "--index", own_index).status == 0
+    assert kprag("info", own_index).out.split()[:2] == ["documents", str(len(labelled) - 1)]
+
+
+def test_trust_from_a_file_is_kept(kprag, own_index):
+    assert kprag("trust", "--index", own_index, "--with", f"gold={LABELLED}").status == 0
+    run = kprag("predict", NEW, "--index", own_index, "--with", f"gold={NEW}")
+    assert (run.status, run.err) == (0, "")
+    assert "gold" in lines(run.out)[0]["keyphrases"][0]["sources"]
+
+
+def test_a_dry_run_sends_nothing_and_a_run_reports_its_usage(kprag):
+    with LLMServer() as server:
+        command = ("predict", NEW, "--llm", "openai:priced", "--base-url", server.url)
+        dry = kprag(*command, "--dry-run", "--price", "1,2")
+        assert not server.calls
+        assert "6 requests" in dry.out
+        assert "Cost" in dry.out
+        assert "6 requests, 600 input and 60 output tokens; 0 cached" in kprag(*command).err
+        assert "6 cached" in kprag(*command).err
+
+
+def test_a_failed_document_is_marked_and_fails_the_run(kprag, new):
+    with LLMServer(lambda call: error(500) if new[0].title in call.document else "a; b") as server:
+        run = kprag("predict", NEW, "--llm", "openai:flaky", "--base-url", server.url)
+    assert run.status == 1
+    assert ["error" in row for row in lines(run.out)] == [True] + [False] * 5
+    assert "1 document failed" in run.err
+
+
+def test_no_key_reaches_the_index_the_cache_or_the_log(kprag, own_index, tmp_path, monkeypatch):
+    monkeypatch.setenv("KPRAG_API_KEY", "sk-very-secret")
+    monkeypatch.setenv("KPRAG_CACHE", str(tmp_path / "cache"))
+    with LLMServer() as server:
+        run = kprag("trust", "--index", own_index, "--llm", "openai:m", "--base-url", server.url)
+    assert server.calls[0].headers["authorization"] == "Bearer sk-very-secret"
+    stored = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    assert b"sk-very-secret" not in stored + run.err.encode()
+    assert server.url.encode() not in stored
+
+
+def test_prompt_show_renders_the_examples_and_counts_tokens(kprag, index, new):
+    out = kprag("prompt", "show", NEW, "--index", index, "--llm", "ollama:any", "--shots", 2).out
+    assert out.count("[assistant]") == 2
+    assert new[0].body in out
+    assert "tokens" in out.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("predict missing.jsonl", "missing.jsonl"),
+        ("predict broken.jsonl", "line 2"),
+        ("fit text.txt --out index", "No document has both text and keyphrases"),
+        ("fit text.txt --out .", "not an index"),
+        ("predict text.txt --index damaged", "damaged"),
+        ("predict text.txt --index nowhere", "There is no index"),
+        ("predict text.txt --out text.txt", "text.txt"),
+        ("predict text.txt --llm openai:gpt-4o-mini", "OPENAI_API_KEY"),
+        ("predict text.txt --llm openai:m --base-url {closed}", "127.0.0.1"),
+        ("predict text.txt --llm ollama:m --shots 5", "need an index"),
+        ("predict text.txt --sources neighbours", "needs --index"),
+        ("predict text.txt --samples 3", "Name one with --llm"),
+        ("predict text.txt --top 0", "1 or more"),
+        ("predict text.txt --with nameless", "a name and a file"),
+    ],
+)
+def test_a_fault_is_one_line_and_a_failure(kprag, tmp_path, monkeypatch, command, cause):
+    monkeypatch.chdir(tmp_path)
+    Path("text.txt").write_text("Heat pumps warm homes.")
+    Path("broken.jsonl").write_text('{"text": "fine"}\n{"text": \n')
+    Path("damaged").mkdir()
+    Path("damaged/index.safetensors").write_text("?")
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        run = kprag(
+            *command.format(closed=f"http://127.0.0.1:{unheard.getsockname()[1]}/v1").split()
+        )
+    assert run.status != 0
+    [message] = run.err.splitlines()
+    assert message.startswith("error: ")
+    assert cause in message
+
+
+def test_a_closed_pipe_ends_the_run_quietly():
+    command = [sys.executable, "-m", "kprag", "convert", *[LABELLED] * 20]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert process.stderr.read() == b""

@@ -1,0 +1,110 @@
+"""LLMs, saved predictions and custom sources inside the whole pipeline."""
+
+import json
+import logging
+
+import pytest
+from llm_server import LLMServer, error
+
+from kprag import Document, Predictor, evaluate
+from kprag.errors import InputError
+from kprag.llm import LLM
+from kprag.source import Proposal
+
+
+def served(server):
+    return LLM("openai:test", base_url=server.url, cache="off")
+
+
+def f1(predictor, documents):
+    return evaluate(documents, predictor.predict_many(documents))["all F1@M"]
+
+
+@pytest.mark.parametrize(("shots", "sent"), [(0, 0), (1, 1), (None, 5), (12, 12)])
+def test_the_nearest_documents_are_the_examples(index, new, shots, sent):
+    with LLMServer() as server:
+        predictor = Predictor.load(index, llm=served(server), shots=shots)
+        predictor.predict(new[0])
+    shown = [
+        message["content"] for message in server.calls[0].messages if message["role"] == "user"
+    ]
+    nearest = predictor.model.queries(new[:1])[0].neighbours[:sent]
+    assert len(shown) == sent + 1
+    assert all(n.document.title in text for n, text in zip(nearest, shown[-2::-1], strict=True))
+
+
+@pytest.mark.parametrize("examples", ["nearest", "random"])
+def test_a_document_is_never_its_own_example(index, labelled, examples):
+    copy = Document(f"{labelled[0].body} Reprinted.")
+    with LLMServer() as server:
+        llm = LLM("openai:test", base_url=server.url, cache="off", context=100_000)
+        Predictor.load(index, llm=llm, shots=60, examples=examples).predict(copy)
+    [call] = server.calls
+    assert sum(labelled[0].body[:50] in message["content"] for message in call.messages) == 1
+    assert sum(message["role"] == "assistant" for message in call.messages) == len(labelled) - 1
+
+
+def test_shots_need_an_index():
+    with pytest.raises(InputError, match="Shots need an index"):
+        Predictor("ollama:any", shots=1).predict("A text.")
+
+
+def test_a_lone_llm_keeps_its_order_and_is_not_cut(index, new):
+    reply = ["Zebra", "zebra crossing", *(f"topic {n}" for n in range(25))]
+    with LLMServer(json.dumps(reply)) as server:
+        prediction = Predictor.load(index, llm=served(server), sources="llm").predict(new[0])
+    assert [phrase.text for phrase in prediction] == reply == list(prediction.ranked)
+    assert {tuple(phrase.sources) for phrase in prediction} == {("llm",)}
+
+
+def test_a_failed_document_keeps_the_other_sources_phrases(new):
+    def script(call):
+        return error(500) if new[1].title in call.document else "alpha; beta"
+
+    with LLMServer(script) as server:
+        predictions = list(Predictor(served(server)).predict_many([*new[:3], ""]))
+    assert [bool(prediction.error) for prediction in predictions] == [False, True, False, False]
+    assert predictions[1].keyphrases == Predictor().predict(new[1]).keyphrases
+
+
+def test_trust_is_stored_per_model_prompt_and_shots(own_index, labelled, new, caplog):
+    def knows(call):
+        return json.dumps(next(d for d in labelled + new if d.title in call.document).keyphrases)
+
+    with LLMServer(knows) as server, caplog.at_level(logging.WARNING):
+        learner = Predictor.load(own_index, llm=served(server))
+        planned = learner.dry_run().requests
+        learner.learn_trust().save(own_index)
+        assert len(server.calls) == planned == len(labelled)
+        learnt = f1(Predictor.load(own_index, llm=served(server)), new)
+        assert "default trust" not in caplog.text
+        default = f1(Predictor.load(own_index, llm=served(server), shots=1), new)
+        assert caplog.text.count("default trust") == 1
+    assert learnt > max(0.9, default)
+    assert Predictor.load(own_index).llm is None
+
+
+def test_a_useless_source_does_no_harm_once_it_is_known(index, labelled, new):
+    rows = [{"id": d.id, "keyphrases": [*d.body.split()[3:9], "misc"]} for d in labelled + new]
+    merged = Predictor.load(index, saved={"junk": rows}).learn_trust()
+    assert f1(merged, new) > f1(Predictor.load(index), new) - 0.03
+
+
+def test_any_object_with_propose_is_a_source(new):
+    class Titles:
+        name = "titles"
+
+        def propose(self, queries):
+            return [Proposal(query.document.title.split()[:1], [1.0]) for query in queries]
+
+    first = Predictor(sources=["extractor", Titles()]).predict(new[0]).keyphrases
+    assert ["extractor", "titles"] in [phrase.sources for phrase in first]
+
+
+def test_a_real_local_llm_runs_with_retrieved_examples(index, new):
+    predictor = Predictor.load(index, llm="hf:HuggingFaceTB/SmolLM2-135M-Instruct", shots=1)
+    merged = predictor.predict(new[0])
+    predictor.sources = "llm"
+    assert merged.keyphrases
+    assert predictor.predict(new[0]).keyphrases
+    assert not merged.error
