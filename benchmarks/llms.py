@@ -14,7 +14,7 @@ from kprag.saved import SavedPredictions
 METRIC = "all F1@M"
 SYSTEMS = ("llama3-70b", "llama3-8b", "claude-3-haiku", "gpt-4o", "gpt-3.5-instruct")
 LOCAL = "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
-LOCAL_DOCUMENTS, PROMPT_DOCUMENTS = 100, 24
+LOCAL_DOCUMENTS, PROMPT_DOCUMENTS = 100, 32
 
 
 def gain(merged: Report, base: Report) -> str:

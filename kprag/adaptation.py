@@ -41,8 +41,7 @@ def adapt(model: Model, index: Index) -> Model:
     model = replace(model, index=index)
     fingerprints = index.statistics.fingerprints
     order = np.argsort(fingerprints, kind="stable")
-    seen = model.extractor.has_seen(fingerprints[order])
-    fresh = order[~seen]
+    fresh = order[~model.extractor.has_seen(fingerprints[order])]
     queries = list(model.indexed_queries(fresh[:_HELD_OUT]))
     nesting = [has_near_duplicates(_gold(query), query.text) for query in queries]
     model = replace(model, nests=sum(nesting) > _NESTING * (len(queries) + 4))
@@ -53,8 +52,7 @@ def adapt(model: Model, index: Index) -> Model:
     if len(queries) < FEWEST or not folds.any():
         rankings = [model.rank(query) for query in queries]
     else:
-        # Documents that the shipped extractor knows are only replayed, to keep their lesson.
-        always = np.concatenate([fresh[_HELD_OUT:], order[seen][: len(fresh)]])
+        always = fresh[_HELD_OUT:]
         copies = np.concatenate([_near(query).copies for query in queries])
         model, tables = _adapt_extractor(model, queries, folds, always[~np.isin(always, copies)])
         model, rankings = _adapt_reranker(model, queries, folds, tables)
@@ -86,7 +84,7 @@ def _adapt_extractor(
     folds = folds * (len(always) < 2 * len(queries))
     size = len(queries) + len(always)
     schedule = Schedule(
-        epochs=int(np.clip(60 / size**0.3, 2, 20)),
+        epochs=max(2, round(22 / size**0.28)),
         batch_size=int(np.clip(size // 60, 4, 32)),
         rate=6e-4,
         table_rate=4e-3,
@@ -108,7 +106,7 @@ def _adapt_reranker(
         [candidates.example(table, _gold(query), query.text)] if table.keys else []
         for query, table in zip(queries, tables, strict=True)
     ]
-    schedule = Schedule(epochs=12, batch_size=int(np.clip(len(own) // 40, 4, 32)), rate=4e-4)
+    schedule = Schedule(epochs=8, batch_size=int(np.clip(len(own) // 40, 4, 32)), rate=4e-4)
     train = partial(candidates.train, schedule=schedule)
     fitted = _cross_fit(model.reranker, own, folds, [], train, candidates.total_loss)
     rankings = [rerank(fitted[fold], table) for fold, table in zip(folds, tables, strict=True)]
@@ -126,7 +124,7 @@ def _cross_fit(
     """Per fold, weights trained without it, for the number of passes that suits all folds best."""
 
     def examples(chosen: np.ndarray) -> list[T]:
-        return [example for row in np.flatnonzero(chosen) for example in documents[row]]
+        return [example for row in np.flatnonzero(chosen).tolist() for example in documents[row]]
 
     held = [examples(folds == fold) for fold in range(folds.max() + 1)]
     rest = [[*shared, *examples(folds != fold)] for fold in range(len(held))]

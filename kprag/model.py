@@ -1,7 +1,7 @@
 """Everything that has been learnt, from the shipped weights or from a user's collection."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -57,6 +57,12 @@ class Model:
     @property
     def sources(self) -> list[Source]:
         return [self.extractor, Neighbours()] if self.index else [self.extractor]
+
+    def with_index(self, index: Index) -> Self:
+        """After an update: nothing is kept of a document that has gone."""
+        kept = set(index.statistics.fingerprints.tolist())
+        held_out = {key: ranking for key, ranking in self.held_out.items() if key in kept}
+        return replace(self, index=index, held_out=held_out)
 
     def describe(self) -> dict[str, str]:
         """What the index holds."""

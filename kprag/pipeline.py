@@ -1,7 +1,7 @@
 """One batch of documents through the chosen sources, the merge and the cut."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,6 +14,7 @@ from kprag.document import Document
 from kprag.llm import LLM
 from kprag.model import Model
 from kprag.prediction import Prediction
+from kprag.progress import progress
 from kprag.ranking import trust
 from kprag.ranking.reranker import Ranking
 from kprag.ranking.selection import select
@@ -26,6 +27,7 @@ log = logging.getLogger("kprag")
 
 TRUST_DOCUMENTS = 100  # that a source is asked about, to learn how far to trust it
 _FEWEST_LESSONS = 20
+_BATCH, _BATCH_CHARACTERS = 64, 1_000_000
 _SHORTLIST = 20
 _HANDFUL = 5  # the fewest phrases for a text, when no collection says how many are usual
 
@@ -43,6 +45,20 @@ class Pipeline:
     mode: str
     top: int | None
     explain: bool
+
+    def batches(self, documents: Iterable[Document]) -> Iterator[list[Document]]:
+        """Large enough to keep an LLM's server busy, and small enough to hold."""
+        size = max([_BATCH, *(4 * s.concurrency for s in self.others if isinstance(s, LLM))])
+        batch: list[Document] = []
+        characters = 0
+        for document in progress(documents, "Predicting"):
+            batch.append(document)
+            characters += len(document.body)
+            if len(batch) == size or characters > _BATCH_CHARACTERS:
+                yield batch
+                batch, characters = [], 0
+        if batch:
+            yield batch
 
     def predict(self, documents: Sequence[Document]) -> list[Prediction]:
         queries, rankings = self.prepare(documents)
@@ -149,7 +165,7 @@ class Pipeline:
         text, model = query.text, self.model
         given = {s.name: query.proposals.get(s.name, Proposal()) for s in self.others}
         if not self._merges:
-            ranking = _as_given(*given.values(), query)
+            ranking = _as_given(given[self.others[0].name], query)
             ranking = self.vocabulary.restrict(ranking, text, model.index)
             chosen = list(range(len(ranking.keys)))[: self.top]
             return assemble(query, ranking, chosen, None, self.vocabulary, self.explain)

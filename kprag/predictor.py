@@ -3,7 +3,6 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,19 +14,18 @@ from kprag.llm import LLM, Estimate, Rendering
 from kprag.model import Model
 from kprag.pipeline import Pipeline, worth_asking
 from kprag.prediction import Prediction
-from kprag.progress import progress
 from kprag.ranking.selection import MODES
 from kprag.ranking.vocabulary import Terms, Vocabulary
 from kprag.retrieval import Index
 from kprag.retrieval.encoder import default_encoder
+from kprag.retrieval.intake import labelled
 from kprag.saved import SavedPredictions
 from kprag.source import Source
-from kprag.text import Language, get_language
+from kprag.text import get_language
 
 log = logging.getLogger("kprag")
 
 SHOTS = 5
-_BATCH, _BATCH_CHARACTERS = 64, 1_000_000
 
 
 class Predictor:
@@ -91,7 +89,8 @@ class Predictor:
 
     def predict_many(self, documents: Iterable[Any]) -> Iterator[Prediction]:
         """Lazily and in order, holding one batch at a time."""
-        pipeline, batches = self._pipeline(), self._batches(as_documents(documents))
+        pipeline = self._pipeline()
+        batches = pipeline.batches(as_documents(documents))
         return (prediction for batch in batches for prediction in pipeline.predict(batch))
 
     def fit(self, documents: Iterable[Any]) -> Self:
@@ -99,8 +98,8 @@ class Predictor:
         from kprag.adaptation import adapt
 
         language = self.model.language
-        labelled = _labelled(as_documents(documents), language)
-        index = Index.build(labelled, language.code, self.encoder or default_encoder(language.code))
+        kept = labelled(as_documents(documents), language)
+        index = Index.build(kept, language.code, self.encoder or default_encoder(language.code))
         self.model, self._origin = adapt(Model.shipped(language.code), index), None
         if self.model.estimate:
             log.info("Expected accuracy on new documents: %s.", self.model.estimate)
@@ -114,14 +113,16 @@ class Predictor:
 
     def add(self, documents: Iterable[Any]) -> Self:
         """Index more labelled documents, replacing those with the same ids, without training."""
-        added = _labelled(as_documents(documents), self.model.language)
-        return self._update(added, {document.id for document in added})
+        added = labelled(as_documents(documents), self.model.language)
+        self.model = self.model.with_index(self._index().updated(added, {d.id for d in added}))
+        return self
 
     def remove(self, ids: str | Iterable[str]) -> Self:
         unwanted = {ids} if isinstance(ids, str) else set(map(str, ids))
         if unknown := unwanted - {document.id for document in self._index()}:
             raise InputError(f"The index has no document {min(unknown)!r}. Check the id.")
-        return self._update([], unwanted)
+        self.model = self.model.with_index(self._index().updated([], unwanted))
+        return self
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         self._index()
@@ -152,7 +153,9 @@ class Predictor:
         if documents is None:
             self._index()
             return llm.estimate([query for query, _ in pipeline.lessons(llm)])
-        batches = (pipeline.prepare(batch)[0] for batch in self._batches(as_documents(documents)))
+        batches = (
+            pipeline.prepare(batch)[0] for batch in pipeline.batches(as_documents(documents))
+        )
         return sum((llm.estimate(list(filter(worth_asking, b))) for b in batches), Estimate())
 
     def render(self, document: str | Mapping[str, Any] | Document) -> Rendering:
@@ -168,13 +171,6 @@ class Predictor:
         if not self.model.index:
             raise InputError("That needs an index. Build one with fit, or load one (--index).")
         return self.model.index
-
-    def _update(self, added: Sequence[Document], removed: set[str]) -> Self:
-        index = self._index().updated(added, removed)
-        kept = set(index.statistics.fingerprints.tolist())
-        held_out = {key: ranking for key, ranking in self.model.held_out.items() if key in kept}
-        self.model = replace(self.model, index=index, held_out=held_out)
-        return self
 
     def _pipeline(self) -> Pipeline:
         """Wired again only when an option or the model has changed."""
@@ -221,19 +217,6 @@ class Predictor:
             chosen[source.name] = source
         return list(chosen.values())
 
-    def _batches(self, documents: Iterable[Document]) -> Iterator[list[Document]]:
-        size = max(_BATCH, 4 * self.llm.concurrency) if self.llm else _BATCH
-        batch: list[Document] = []
-        characters = 0
-        for document in progress(documents, "Predicting"):
-            batch.append(document)
-            characters += len(document.body)
-            if len(batch) == size or characters > _BATCH_CHARACTERS:
-                yield batch
-                batch, characters = [], 0
-        if batch:
-            yield batch
-
 
 def _as_llm(llm: Any, base_url: str | None, prompt: Any) -> LLM | None:
     if llm is None and (base_url or prompt):
@@ -243,29 +226,6 @@ def _as_llm(llm: Any, base_url: str | None, prompt: Any) -> LLM | None:
     if llm is None or isinstance(llm, LLM):
         return llm
     return LLM(llm, prompt=prompt or "default", base_url=base_url)
-
-
-def _labelled(documents: Iterable[Document], language: Language) -> list[Document]:
-    """Those with text and keyphrases. Of a record that is given twice, the later one counts."""
-    kept: dict[tuple[str, str], Document] = {}
-    skipped, repeated = [], 0
-    for document in documents:
-        if document.text.strip() and any(map(language.key, document.keyphrases)):
-            repeated += (document.id, document.text) in kept
-            kept[document.id, document.text] = replace(document, fields={})
-        else:
-            skipped.append(document.id)
-    if not kept:
-        raise InputError(
-            "No document has both text and keyphrases. Give labelled documents, "
-            "or name their column with --keyphrases-column."
-        )
-    if skipped:
-        ids = ", ".join(skipped[:5]) + ", …" * (len(skipped) > 5)
-        log.warning("Left out %d with no keyphrases or no text: %s", len(skipped), ids)
-    if repeated:
-        log.warning("%d records came twice; the later of each was kept.", repeated)
-    return list(kept.values())
 
 
 def _check_choice(option: str, value: str, choices: Sequence[str]) -> None:

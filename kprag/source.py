@@ -60,7 +60,8 @@ class Query:
 
 
 class Source(Protocol):
-    name: str
+    @property
+    def name(self) -> str: ...
 
     def propose(self, queries: Sequence[Query]) -> list[Proposal]:
         """One proposal per query, in order."""

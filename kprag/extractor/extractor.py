@@ -94,7 +94,7 @@ def familiarity(evidence: np.ndarray) -> float:
     return 2 * float(evidence[:, -3].mean())
 
 
-def _pooled(scored: list[tuple[np.ndarray, ...]]) -> tuple[np.ndarray, ...]:
+def _pooled(scored: Sequence[tuple[np.ndarray, ...]]) -> tuple[np.ndarray, ...]:
     """A long text's phrases by their mean probability over its windows.
 
     The odds are scaled up until the best phrases are as likely as those of a single window.

@@ -6,8 +6,8 @@ import numpy as np
 
 from kprag.extractor import extractor
 from kprag.ranking.prose import readers_view
-from kprag.retrieval import neighbours
-from kprag.retrieval.index import Index, Neighbourhood
+from kprag.retrieval import evidence as retrieved
+from kprag.retrieval.index import Neighbourhood
 from kprag.source import Proposal, Query
 from kprag.text import Text
 
@@ -27,7 +27,7 @@ def tabulate(query: Query) -> Table:
     if not keys:
         return Table([], np.zeros(0, bool), np.zeros((0, 0), np.float32))
     row_of = {key: row for row, key in enumerate(keys)}
-    evidence = [np.zeros((len(keys), source.EVIDENCE)) for source in (extractor, neighbours)]
+    evidence = [np.zeros((len(keys), n)) for n in (extractor.EVIDENCE, retrieved.COLUMNS)]
     scores = np.zeros((len(keys), 2), np.float32)
     for column, proposal in enumerate(proposals):
         if proposal.keys:
@@ -106,7 +106,7 @@ def _style(query: Query, length: np.ndarray, present: np.ndarray) -> np.ndarray:
     near = query.neighbours
     columns = np.zeros((len(length), 7))
     if isinstance(near, Neighbourhood) and len(near):
-        index: Index = near.collection
+        index = near.collection
         stats, voters = index.statistics, near.rows[:50]
         labels, owners = stats.labels.gather(voters)
         mentions, mentioners = stats.mentions.gather(voters)

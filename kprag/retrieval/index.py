@@ -134,6 +134,13 @@ class Neighbourhood(Sequence[Neighbour]):
             return [self[i] for i in range(len(self))[place]]
         return Neighbour(self.collection[self.rows[place]], float(self.similarities[place]))
 
+    def uses(self, terms: np.ndarray) -> np.ndarray:
+        """How many documents carry each term, other than the text's copies."""
+        stats = self.collection.statistics
+        own = np.sort(stats.labels.gather(self.copies)[0])
+        copied = np.searchsorted(own, terms, "right") - np.searchsorted(own, terms)
+        return stats.carriers.sizes(terms) - copied
+
     def carrying(self, key: str, count: int) -> list[Document]:
         """The most similar documents that are labelled with a phrase."""
         if (term := self.collection.statistics.term(key)) is None:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from kprag.arrays import lookup, top
+from kprag.retrieval.evidence import describe
 from kprag.retrieval.index import Neighbourhood
 from kprag.retrieval.statistics import rarity
 from kprag.source import Proposal, Query
 from kprag.text import Text
 from kprag.text.text import phrase_hash
 
-EVIDENCE = 27  # columns
 _VOTED, _COMPOSED = 70, 20  # candidates of each kind
 _QUERY_WORDS, _SEEDS, _VOTERS = 24, 8, 60
 
@@ -37,7 +37,7 @@ def _propose(query: Query) -> Proposal:
     extracted = query.proposals.get("extractor", Proposal())
     hashes = np.array(list(map(phrase_hash, extracted.keys or ())), np.uint64)
     rows, known = lookup(stats.term_hashes, hashes)
-    known &= _uses(near, rows) > 0
+    known &= near.uses(rows) > 0
     seeds, confidence = rows[known], np.asarray(extracted.scores, float)[known]
 
     meaning = np.zeros(len(stats.labels))
@@ -63,7 +63,7 @@ def _propose(query: Query) -> Proposal:
     composed = _composed(near, words, weights)
     terms = np.unique(np.concatenate([seeds, voted[top(support, _VOTED)], composed]))
 
-    evidence, votes = _evidence(near, terms, voters, ballots, (meaning, wording, company))
+    evidence, votes = describe(near, terms, voters, ballots, (meaning, wording, company))
     order = np.argsort(-votes, kind="stable")
     return Proposal(
         phrases=[stats.spellings.string(term) for term in terms[order].tolist()],
@@ -71,12 +71,6 @@ def _propose(query: Query) -> Proposal:
         keys=[stats.keys.string(term) for term in terms[order].tolist()],
         evidence=evidence[order],
     )
-
-
-def _uses(near: Neighbourhood, terms: np.ndarray) -> np.ndarray:
-    """How many documents carry each term, other than the text's copies."""
-    stats = near.collection.statistics
-    return stats.carriers.sizes(terms) - _times(stats.labels.gather(near.copies)[0], terms)
 
 
 def _weighted_words(
@@ -113,7 +107,7 @@ def _company(near: Neighbourhood, seeds: np.ndarray, confidence: np.ndarray) -> 
     """Per document, its share of the confidence in the extracted phrases that it carries."""
     stats = near.collection.statistics
     documents, seed = stats.carriers.gather(seeds)
-    shares = confidence / (_uses(near, seeds) + 2)
+    shares = confidence / (near.uses(seeds) + 2)
     total = np.bincount(documents, shares[seed], len(stats.labels)).astype(float)
     total[near.copies] = 0
     return total
@@ -126,76 +120,8 @@ def _composed(near: Neighbourhood, words: np.ndarray, weights: np.ndarray) -> np
     terms, which, held = np.unique(terms, return_inverse=True, return_counts=True)
     whole = held == stats.term_words.sizes(terms)
     strength = (np.bincount(which, weights[word]) / np.sqrt(held))[whole]
-    uses = _uses(near, terms[whole])
+    uses = near.uses(terms[whole])
     return terms[whole][uses > 0][top((strength * np.log(1.5 + uses))[uses > 0], _COMPOSED)]
-
-
-def _evidence(
-    near: Neighbourhood,
-    terms: np.ndarray,
-    voters: np.ndarray,
-    ballots: np.ndarray,
-    closeness: tuple[np.ndarray, np.ndarray, np.ndarray],
-) -> tuple[np.ndarray, np.ndarray]:
-    """The reranker's view of each term, and the term's share of the vote."""
-    index, stats = near.collection, near.collection.statistics
-    meaning, wording, company = closeness
-
-    def holds(lists: str, documents: np.ndarray) -> np.ndarray:
-        values, owners = getattr(stats, lists).gather(documents)
-        rows, found = lookup(terms, values)
-        table = np.zeros((len(documents), len(terms)), np.float32)
-        table[owners[found], rows[found]] = 1
-        return table
-
-    carried, mentioned = holds("labels", voters), holds("mentions", voters)
-    own_carried, own_mentioned = holds("labels", near.copies), holds("mentions", near.copies)
-    uses = _uses(near, terms)
-    mentions = stats.mention_counts[terms] - own_mentioned.sum(0)
-    hits = stats.hit_counts[terms] - (own_carried * own_mentioned).sum(0)
-    votes = ballots @ carried
-    local_mentions, local_hits = ballots[1] @ mentioned, ballots[1] @ (carried * mentioned)
-
-    sums = index.term_sums[terms].astype(np.float32)
-    sums -= own_carried.T @ index.vectors[near.copies].astype(np.float32)
-    pull = sums @ near.vector
-    centrality = pull / np.linalg.norm(sums, axis=1)
-    carriers, term = stats.carriers.gather(terms)
-    shared_words, shared_company = (np.bincount(term, x[carriers]) for x in (wording, company))
-    best_meaning, best_wording = ((carried * x[voters, None]).max(0) for x in (meaning, wording))
-    columns = [
-        np.ones(len(terms)),
-        np.log(uses) / 3,
-        uses == 1,
-        np.log(uses / len(index)) / 4 + 2,
-        np.log1p(mentions) / 3,
-        np.log((hits + 0.1) / (mentions + 1)) / 2 + 1,
-        hits / (mentions + 1),
-        (uses - hits) / (uses + 1),
-        np.log((uses - hits + 0.2) / (mentions + 1)) / 3,
-        *np.log1p(votes * 200) / 2,
-        3 * votes[3],
-        np.log1p(carried.sum(0)) / 2,
-        np.log1p(local_mentions * 200) / 2,
-        (local_hits + 0.002) / (local_mentions + 0.02),
-        np.log((votes[1] - local_hits + 0.002) / (1.02 - local_mentions)) / 2 + 2,
-        3 * centrality,
-        5 * (centrality - centrality.max()) + 1,
-        3 * pull / uses,
-        2 * best_meaning,
-        best_meaning / max(near.similarities[0], 0.05),
-        best_wording / (wording.max() + 1e-9),
-        np.sqrt(shared_words / uses / (wording.max() + 1e-9)),
-        np.log1p(shared_company * 200) / 2,
-        np.log1p(shared_company / uses * 500) / 2,
-    ]
-    return np.stack(columns, 1, dtype=np.float32), votes[3]
-
-
-def _times(values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """How often each wanted value occurs."""
-    values = np.sort(values)
-    return np.searchsorted(values, wanted, "right") - np.searchsorted(values, wanted)
 
 
 def _softmax(x: np.ndarray) -> np.ndarray:

@@ -60,7 +60,7 @@ class Statistics:
         word_hashes = np.unique(np.concatenate(content + term_content))
         words, term_words = (_numbered(rows, word_hashes) for rows in (content, term_content))
         labels, mentions = _numbered(label_hashes, term_hashes), Ragged.of(mentioned)
-        pairs = [lists.owners() * len(keys) + lists.values for lists in (labels, mentions)]
+        carried, met = (lists.owners() * len(keys) + lists.values for lists in (labels, mentions))
         postings = words.inverted(len(word_hashes))
         weights = rarity(postings.sizes(words.values), len(documents))
         return cls(
@@ -72,7 +72,7 @@ class Statistics:
             carriers=labels.inverted(len(keys)),
             mentions=mentions,
             mention_counts=np.bincount(mentions.values, minlength=len(keys)),
-            hit_counts=np.bincount(np.intersect1d(*pairs, True) % len(keys), minlength=len(keys)),
+            hit_counts=np.bincount(labels.values[np.isin(carried, met)], minlength=len(keys)),
             word_hashes=word_hashes,
             postings=postings,
             lengths=np.sqrt(1 + np.bincount(words.owners(), weights**2, len(documents))),

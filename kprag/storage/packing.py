@@ -47,7 +47,7 @@ def pack(model: Model) -> Arrays:
 def unpack(arrays: Arrays) -> Model:
     parts = _nest(arrays)
     settings = json.loads(parts["settings"].tobytes())
-    statistics = {
+    statistics: dict[str, Any] = {
         name: Ragged(**value) if isinstance(value, dict) else value
         for name, value in parts["statistics"].items()
     }

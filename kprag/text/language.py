@@ -90,7 +90,7 @@ class Language:
         flags = (
             lower in self.stop_words or lower.endswith("'"),
             word[:1].isupper(),
-            word.removesuffix("s").isupper() and len(word) > 1 + word.endswith("s"),
+            word.removesuffix("s").isupper() and len(word) > 1 + word.endswith(("s", "'")),
             word[1:] != word[1:].lower(),
             not any(map(str.isalpha, word)),
             any(map(str.isdigit, word)),

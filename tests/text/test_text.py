@@ -100,6 +100,10 @@ def test_french_articles_are_words_of_their_own():
     ]
 
 
+def test_a_capital_article_is_no_acronym():
+    assert Text("L’analyse avance.", get_language("fr")).stop.tolist() == [True, False, False]
+
+
 def test_an_unknown_language_lists_the_known_ones():
     with pytest.raises(InputError, match=r"de, el, en"):
         get_language("elvish")
