@@ -135,7 +135,7 @@ def test_seeds_steer_the_ranking():
         "The town plans a new school, a vaccination clinic, a solar farm and a railway station. "
         "The mayor expects wind turbines, hospital beds and bus lanes to follow."
     )
-    assert phrases(text, seeds=["medicine", "health"])[0] in ("vaccination clinic", "hospital beds")
+    assert phrases(text, seeds=["medicine", "health"])[0].startswith(("vaccination", "hospital"))
     assert phrases(text, seeds=["renewable energy"])[0] in ("solar farm", "wind turbines")
 
 

@@ -5,11 +5,16 @@ from itertools import combinations, islice
 
 import numpy as np
 
+from kprag import arrays
+from kprag.ranking.features import word_bags
 from kprag.ranking.reranker import Ranking
 from kprag.text import Text
 from kprag.text.words import Gap
 
 MODES = ("best", "split")
+_PRESENTABLE = 0.02  # the least score of a phrase that only makes up the numbers
+_CONTENDERS = 25
+_PART_YIELDS, _FRAGMENT_YIELDS = 0.8, 0.4  # the longer phrase's least share of the score
 
 
 def select(
@@ -22,16 +27,35 @@ def select(
     top: int | None = None,
 ) -> list[int]:
     """The chosen rows, best first: the `top` ones, or else as many as maximise expected F1."""
-    order = np.argsort(-ranking.scores, kind="stable")
+    order = np.argsort(-(ranking.scores if nests else _priorities(ranking, text)), kind="stable")
     if top:
-        return list(islice(_distinct(order, ranking.keys, text, nests), top))
-    if mode == "best":
-        return _cut(ranking, order, sum(ranking.missing), text, nests, fewest)
-    absent, present = (
-        _cut(ranking, order[ranking.present[order] == kind], missing, text, nests, fewest * kind)
-        for kind, missing in enumerate(ranking.missing)
-    )
-    return sorted(present + absent, key=lambda row: -ranking.scores[row])
+        chosen = list(islice(_distinct(order, ranking.keys, text, nests), top))
+    elif mode == "best":
+        chosen = _cut(ranking, order, sum(ranking.missing), text, nests, fewest)
+    else:
+        chosen = []
+        for present, missing in enumerate(ranking.missing):
+            rows = order[ranking.present[order] == present]
+            chosen += _cut(ranking, rows, missing, text, nests, fewest * present)
+    return sorted(chosen, key=lambda row: -ranking.scores[row])
+
+
+def _priorities(ranking: Ranking, text: Text) -> np.ndarray:
+    """The scores, but a phrase gives way to a longer one around it that is almost as likely.
+
+    A fragment, which the text never has outside the longer phrase, gives way sooner.
+    """
+    priorities = ranking.scores.astype(float)
+    rows = arrays.top(priorities * ranking.present, _CONTENDERS)
+    if len(rows):
+        keys, scores = [ranking.keys[row] for row in rows], priorities[rows]
+        counts, bags = text.occurrences(keys)[0], word_bags(keys)[1]
+        sizes = bags.sum(1)
+        inside = (bags @ bags.T == sizes[:, None]) & (sizes > sizes[:, None]) & (counts > 0)
+        share = np.where(counts >= counts[:, None], _FRAGMENT_YIELDS, _PART_YIELDS)
+        rival = (scores * (inside & (scores >= share * scores[:, None]))).max(1)
+        priorities[rows] = np.where(rival > 0, np.minimum(scores, 0.999 * rival), scores)
+    return priorities
 
 
 def _cut(
@@ -43,7 +67,8 @@ def _cut(
     right = 0.0
     for row in _distinct(order, ranking.keys, text, nests):
         score = float(ranking.scores[row])
-        if len(chosen) >= fewest and score * (len(chosen) + expected) <= right:
+        wanted = not chosen or (len(chosen) < fewest and score >= _PRESENTABLE)
+        if not wanted and score * (len(chosen) + expected) <= right:
             break
         chosen.append(row)
         right += score

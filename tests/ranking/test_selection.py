@@ -48,6 +48,12 @@ def test_near_duplicates(a, b, expected):
     assert near_duplicates(EN.key(a), EN.key(b), TEXT) is expected
 
 
+def test_a_fragment_gives_way_but_a_word_with_a_life_of_its_own_does_not():
+    pair = Ranking(["heat", "heat pump"], np.array([0.4, 0.2]), np.ones(2, bool))
+    assert select(pair, Text("Heat pumps work, as heat pumps do.", EN)) == [1]
+    assert select(pair, Text("Heat pumps move heat.", EN)) == [0]
+
+
 def test_a_near_duplicate_is_skipped_unless_the_collection_nests():
     keys = ["neural network", "neural network model", "speech"]
     nested = Ranking(keys, np.array([0.9, 0.8, 0.7]), np.ones(3, bool))
