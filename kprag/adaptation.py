@@ -48,22 +48,20 @@ def adapt(model: Model, index: Index) -> Model:
     if not queries:
         return model
 
-    folds = _folds(queries, fingerprints)
-    if len(queries) < FEWEST or not folds.any():
+    # Near-copies count as one document, and share a fold.
+    originals = [fingerprints[_near(query).copies].min() for query in queries]
+    distinct = np.unique(originals, return_inverse=True)[1]
+    folds = distinct % (5 if len(queries) <= 300 else 3)
+    if distinct.max() + 1 < FEWEST:
         rankings = [model.rank(query) for query in queries]
     else:
         always = fresh[_HELD_OUT:]
         copies = np.concatenate([_near(query).copies for query in queries])
         model, tables = _adapt_extractor(model, queries, folds, always[~np.isin(always, copies)])
         model, rankings = _adapt_reranker(model, queries, folds, tables)
+        model = replace(model, estimate=_estimate(model, queries, rankings))
     held_out = {q.text.fingerprint: plausible(r) for q, r in zip(queries, rankings, strict=True)}
-    return replace(model, held_out=held_out, estimate=_estimate(model, queries, rankings))
-
-
-def _folds(queries: Sequence[Query], fingerprints: np.ndarray) -> np.ndarray:
-    """Each document's fold. Near-copies share one."""
-    originals = [fingerprints[_near(query).copies].min() for query in queries]
-    return np.unique(originals, return_inverse=True)[1] % (5 if len(queries) <= 300 else 3)
+    return replace(model, held_out=held_out)
 
 
 def _adapt_extractor(
@@ -132,7 +130,8 @@ def _cross_fit(
     if not all(rest):
         return best
     lowest, setbacks = sum(map(loss, best, held)), 0
-    for trained in zip(*(train(start, examples) for examples in rest), strict=True):
+    passes = zip(*(train(start, examples) for examples in rest), strict=True)
+    for trained in progress(passes, "Training, passes done"):
         if (total := sum(map(loss, trained, held))) < lowest:
             best, lowest, setbacks = list(trained), total, 0
         elif (setbacks := setbacks + 1) == 2:
@@ -143,7 +142,7 @@ def _cross_fit(
 def _estimate(model: Model, queries: Sequence[Query], rankings: Sequence[Ranking]) -> Estimate:
     documents, rows = [], []
     for number, (query, ranking) in enumerate(zip(queries, rankings, strict=True), 1):
-        chosen = select(ranking, query.text, nests=model.nests)
+        chosen = select(ranking, query.text, nests=model.nests, fewest=model.fewest)
         phrases = [spelling(ranking.keys[row], query, model.index) for row in chosen]
         documents.append(replace(query.document, id=str(number)))
         rows.append({"id": str(number), "keyphrases": phrases})

@@ -1,9 +1,11 @@
 """From a ranking of phrase identities to what the user reads: spellings, spans and reasons."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
+from kprag.extractor.extractor import is_ordinary
 from kprag.prediction import Keyphrase, Prediction
 from kprag.ranking.reranker import Ranking
 from kprag.ranking.vocabulary import Vocabulary
@@ -11,6 +13,7 @@ from kprag.retrieval import Index
 from kprag.retrieval.index import Neighbourhood
 from kprag.source import Query
 from kprag.text.advice import language_notes
+from kprag.text.spelling import usual_spelling
 from kprag.text.words import tidy
 
 _RANKED = 10  # present phrases, and as many absent ones
@@ -63,8 +66,10 @@ def spelling(key: str, query: Query, index: Index | None) -> str:
     """The collection's, else the text's, else that of the source that gave the phrase."""
     if index and (term := index.statistics.term(key)) is not None:
         return index.statistics.spellings.string(term)
+    language = query.text.language
+    ordinary = partial(is_ordinary, language=language.code)
     given = (p for source in query.proposals.values() if not source.keys for p in source.phrases)
-    return query.text.spelling(key) or tidy(query.text.language.keys(given).get(key, key))
+    return usual_spelling(query.text, key, ordinary) or tidy(language.keys(given).get(key, key))
 
 
 def _ranks(query: Query, source: str, vocabulary: Vocabulary) -> dict[str, int]:
@@ -79,7 +84,7 @@ def _reason(key: str, query: Query, votes: Mapping[str, int]) -> str:
         first = next((i for i in places if i >= text.title_words), places[0])
         start = max(first - _PASSAGE, text.title_words if first >= text.title_words else 0)
         end = min(first + key.count(" ") + _PASSAGE, len(text) - 1)
-        passage = tidy(text.raw[text.starts[start] : text.ends[end]])
+        passage = text.written(start, end - start + 1)
         times = "once" if len(places) == 1 else f"{len(places)} times"
         reasons.append(f"In the text {times}: “…{passage}…”.")
     if isinstance(near := query.neighbours, Neighbourhood) and (records := near.carrying(key, 3)):

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from kprag import shipped
-from kprag.arrays import Weights, top
+from kprag.arrays import Weights, sigmoid, top
 from kprag.document import Document
 from kprag.extractor import Extractor, shipped_extractor
 from kprag.ranking.features import Table, tabulate
@@ -16,10 +16,13 @@ from kprag.retrieval import Index, Neighbours
 from kprag.source import Query, Source
 from kprag.text import Language, Text, get_language
 
+_RELATED = 0.24  # the nearest document's cosine at which absent phrases keep half their score
+_HANDFUL = 5
+
 
 @dataclass(frozen=True)
 class Estimate:
-    """All-phrase F1@M with no LLM, on documents that the networks did not train on."""
+    """All-phrase F1@M with no LLM, on documents that `fit` held out."""
 
     f1: float
     low: float
@@ -58,6 +61,11 @@ class Model:
     def sources(self) -> list[Source]:
         return [self.extractor, Neighbours()] if self.index else [self.extractor]
 
+    @property
+    def fewest(self) -> int:
+        """The phrases that a text gets at least, until a collection shows how many are usual."""
+        return 1 if self.adapted else _HANDFUL
+
     def with_index(self, index: Index) -> Self:
         """After an update: nothing is kept of a document that has gone."""
         kept = set(index.statistics.fingerprints.tolist())
@@ -77,7 +85,7 @@ class Model:
             "language": self.index.language,
             "encoder": self.index.encoder,
             "networks": "adapted to this collection" if self.adapted else "as shipped",
-            "expected accuracy": str(self.estimate or "not measured"),
+            "accuracy at fit": str(self.estimate or "too few documents to measure"),
             "trust learnt for": "; ".join(self.trust) or "none",
         }
 
@@ -104,4 +112,9 @@ class Model:
         return tabulate(query)
 
     def rank(self, query: Query) -> Ranking:
-        return rerank(self.reranker, self.table(query))
+        ranking = rerank(self.reranker, self.table(query))
+        if not len(query.neighbours):
+            return ranking
+        # Training never shows a text from outside the collection's field, which gets no vote.
+        related = sigmoid(np.array((query.neighbours[0].similarity - _RELATED) / 0.04))
+        return replace(ranking, scores=ranking.scores * np.where(ranking.present, 1, related))

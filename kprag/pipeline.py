@@ -29,7 +29,6 @@ TRUST_DOCUMENTS = 100  # that a source is asked about, to learn how far to trust
 _FEWEST_LESSONS = 20
 _BATCH, _BATCH_CHARACTERS = 64, 1_000_000
 _SHORTLIST = 20
-_HANDFUL = 5  # the fewest phrases for a text, when no collection says how many are usual
 
 
 @dataclass(frozen=True)
@@ -173,8 +172,9 @@ class Pipeline:
         if opinions := [(keys, weights[name]) for name, keys in votes.items() if keys]:
             ranking = trust.merge(ranking, text, opinions)
         ranking = self.vocabulary.restrict(self.vocabulary.adjust(ranking, text), text, model.index)
-        fewest = 1 if model.adapted or self.vocabulary.spellings else _HANDFUL
-        chosen = select(ranking, text, self.mode, nests=model.nests, fewest=fewest, top=self.top)
+        chosen = select(
+            ranking, text, self.mode, nests=model.nests, fewest=model.fewest, top=self.top
+        )
         return assemble(query, ranking, chosen, model.index, self.vocabulary, self.explain)
 
 

@@ -15,7 +15,7 @@ from kprag.model import Model
 from kprag.pipeline import Pipeline, worth_asking
 from kprag.prediction import Prediction
 from kprag.ranking.selection import MODES
-from kprag.ranking.vocabulary import Terms, Vocabulary
+from kprag.ranking.vocabulary import Terms, Vocabulary, as_groups, is_collection
 from kprag.retrieval import Index
 from kprag.retrieval.encoder import default_encoder
 from kprag.retrieval.intake import labelled
@@ -64,8 +64,8 @@ class Predictor:
         select: str = "best",
         top: int | None = None,
         only: Terms | None = None,
-        ban: Terms = (),
-        seeds: Terms = (),
+        ban: Terms | None = None,
+        seeds: Terms | None = None,
         explain: bool = False,
         language: str | None = None,
         encoder: str | None = None,
@@ -78,7 +78,8 @@ class Predictor:
         self.saved = [SavedPredictions(name, rows) for name, rows in (saved or {}).items()]
         self.shots, self.examples, self.sources = shots, examples, sources
         self.select, self.top, self.explain = select, top, explain
-        self.only, self.ban, self.seeds = only, ban, seeds
+        self.only = only if only is None or is_collection(only) else as_groups(only)
+        self.ban, self.seeds = as_groups(ban), as_groups(seeds)
         self.encoder = encoder
         self.model = Model.shipped(language or "en")
         self._origin: tuple[Path, str] | None = None
@@ -99,10 +100,10 @@ class Predictor:
 
         language = self.model.language
         kept = labelled(as_documents(documents), language)
+        log.info("Indexing and learning from %s labelled documents.", f"{len(kept):,}")
         index = Index.build(kept, language.code, self.encoder or default_encoder(language.code))
         self.model, self._origin = adapt(Model.shipped(language.code), index), None
-        if self.model.estimate:
-            log.info("Expected accuracy on new documents: %s.", self.model.estimate)
+        log.info("Expected accuracy: %s.", self.model.estimate or "too few documents to measure")
         return self.learn_trust()
 
     def learn_trust(self) -> Self:
@@ -150,6 +151,8 @@ class Predictor:
     def dry_run(self, documents: Iterable[Any] | None = None) -> Estimate:
         """What `predict_many` would send to the LLM or, with no documents, `learn_trust`."""
         llm, pipeline = self._llm(), self._pipeline()
+        if llm not in pipeline.others:
+            return Estimate()
         if documents is None:
             self._index()
             return llm.estimate([query for query, _ in pipeline.lessons(llm)])
@@ -202,8 +205,6 @@ class Predictor:
         )
 
     def _sources(self) -> list[Source]:
-        if taken := {"extractor", "neighbours", "llm"} & {source.name for source in self.saved}:
-            raise InputError(f"{min(taken)!r} is a source already. Rename the saved predictions.")
         known = [*self.model.sources, *filter(None, [self.llm]), *self.saved]
         by_name = {source.name: source for source in known}
         wanted = self.sources.split(",") if isinstance(self.sources, str) else self.sources or known

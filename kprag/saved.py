@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from kprag.errors import InputError
 from kprag.io import as_prediction_row, read_predictions
 from kprag.source import Proposal, Query
 
@@ -12,6 +13,8 @@ class SavedPredictions:
     """From a file or from rows of `{"id", "keyphrases"}`, joined to documents by id."""
 
     def __init__(self, name: str, rows: str | os.PathLike[str] | Iterable[Any]) -> None:
+        if name in ("extractor", "neighbours", "llm"):
+            raise InputError(f"{name!r} is a source already. Rename the saved predictions.")
         self.name = name
         is_path = isinstance(rows, str | os.PathLike)
         parsed = read_predictions(rows) if is_path else map(as_prediction_row, rows)  # type: ignore[arg-type]

@@ -92,6 +92,8 @@ def test_prompt_show_renders_the_examples_and_counts_tokens(kprag, index, new):
         ("predict text.txt --index damaged", "damaged"),
         ("predict text.txt --index nowhere", "There is no index"),
         ("predict text.txt --out text.txt", "text.txt"),
+        ("predict text.txt --format jsonl --out damaged/index.safetensors", "an index's file"),
+        ("predict text.txt --with a=x --with a=y", "one name"),
         ("predict text.txt --llm openai:gpt-4o-mini", "OPENAI_API_KEY"),
         ("predict text.txt --llm openai:m --base-url {closed}", "127.0.0.1"),
         ("predict text.txt --llm ollama:m --shots 5", "need an index"),

@@ -1,5 +1,6 @@
 """Fitting a collection and predicting in its style, with the real encoder and FAISS."""
 
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -142,6 +143,45 @@ def test_a_list_of_terms_maps_synonyms_and_a_ban_removes(tmp_path):
     assert set(Predictor(only=terms).predict(BEES).ranked) == {"Bombus", "Roof Gardens", "Cities"}
     assert "Bombus" not in Predictor(only=terms, ban=["bombus"]).predict(BEES).ranked
     assert "green roofs" not in Predictor(ban=["Green Roof"]).predict(BEES).ranked
+
+
+@pytest.mark.parametrize(
+    ("term", "text", "found"),
+    [
+        ("WHO", "People who smoke die young.", False),
+        ("WHO", "Smoking kills, says the WHO.", True),
+        ("AIDS", "Hearing aids help.", False),
+        ("Anemia, Sickle Cell", "We treat anemia, sickle cell and other kinds.", True),
+        ("one two three four five six seven", "Say one two three four five six seven.", True),
+    ],
+)
+def test_what_counts_as_a_mention_of_a_listed_term(term, text, found):
+    assert [phrase.text for phrase in Predictor(only=[term]).predict(text)] == [term] * found
+
+
+def test_a_ban_outlives_an_update(index):
+    predictor = Predictor.load(index, ban=iter(["green roofs"]))
+    assert "green roofs" not in predictor.predict(BEES).ranked
+    assert "green roofs" not in predictor.add([BEES]).predict(BEES).ranked
+
+
+def test_an_unrelated_text_gets_none_of_the_collections_subjects(index):
+    chosen = Predictor.load(index).predict("Invoice 2231. Please pay within thirty days.")
+    assert all(phrase.present or phrase.score < 0.3 for phrase in chosen)
+
+
+def test_a_predictor_can_be_sent_to_another_process(index, new):
+    predictor = Predictor.load(index)
+    expected = rows(predictor, new[:1])
+    assert rows(pickle.loads(pickle.dumps(predictor)), new[:1]) == expected
+
+
+def test_a_record_with_no_words_is_left_out_and_a_wrong_language_is_named(caplog):
+    french = Document("Nous comptons les abeilles dans les jardins de la ville.", "", ["abeilles"])
+    predictor = Predictor().fit([Document("???", "", ["cats"]), french])
+    assert list(predictor.model.index) == [french]
+    assert predictor.model.estimate is None
+    assert "--language fr" in caplog.text
 
 
 def test_a_reason_gives_the_passage_or_the_records(index, labelled, new):

@@ -26,7 +26,7 @@ def size(folder):
 def test_every_released_format_opens_whole(version, labelled):
     predictor = Predictor.load(STORED / f"format-{version}")
     assert list(predictor.model.index) == labelled[:3]
-    assert predictor.model.estimate.documents == 3
+    assert len(predictor.model.held_out) == 3
     assert labelled[0].keyphrases[-1] in predictor.predict(labelled[0].title).ranked
 
 

@@ -68,7 +68,11 @@ def fit(arguments: Namespace) -> int | None:
 def trust(arguments: Namespace) -> int | None:
     if not (arguments.llm or arguments.saved):
         raise InputError("There is nothing to learn about. Give --llm or --with.")
-    return _learn_trust(options.predictor(arguments), arguments, arguments.index)
+    predictor = options.predictor(arguments)
+    before = predictor.model.trust
+    status = _learn_trust(predictor, arguments, arguments.index)
+    learnt = any(before.get(name) is not new for name, new in predictor.model.trust.items())
+    return status if learnt or arguments.dry_run else 1
 
 
 def add(arguments: Namespace) -> None:

@@ -30,10 +30,12 @@ def predictor(arguments: Namespace) -> "Predictor":
     from kprag.predictor import Predictor
 
     options = given(arguments, *_PREDICTOR, "language", "encoder")
-    options["saved"] = dict(getattr(arguments, "saved", None) or ())
+    options["saved"] = dict(saved := getattr(arguments, "saved", None) or ())
+    if len(options["saved"]) < len(saved):
+        raise InputError("Two files after --with have one name. Give each its own.")
     if getattr(arguments, "llm", None):
         options["llm"] = LLM(arguments.llm, **given(arguments, *_LLM))
     elif unused := [*given(arguments, *_LLM), *["dry_run"] * getattr(arguments, "dry_run", False)]:
         raise InputError(f"--{unused[0].replace('_', '-')} is for an LLM. Name one with --llm.")
     index = getattr(arguments, "index", None)
-    return Predictor.load(index, **options) if index else Predictor(**options)
+    return Predictor.load(index, **options) if index is not None else Predictor(**options)

@@ -17,6 +17,7 @@ from kprag.text import Text
 
 CANDIDATES = 40
 EVIDENCE = len(HEADS) + 6  # columns
+_PROPER_NOUN = 2  # its column in the grammar table
 _HEAD_SHARES = np.array([1, 0.3, 0.1, 0.01])  # in choosing the candidates
 
 
@@ -108,6 +109,17 @@ def _pooled(scored: Sequence[tuple[np.ndarray, ...]]) -> tuple[np.ndarray, ...]:
 
     usual = np.mean([peak(sigmoid(window[-1])) for window in scored], 0)
     return hashes, firsts[debut], lengths[debut], logit(means) + np.log(usual / peak(means))
+
+
+def is_ordinary(word: str, language: str) -> bool:
+    """Whether a word is written in lower case, by the shipped parts of speech."""
+    if language != "en":
+        return language != "de"  # German capitalises its nouns
+    english = shipped_extractor("en")
+    tags = english.weights["grammar"][english.vocabulary.pieces(word)[0], :-2]
+    if not tags.any():
+        return word.endswith(("ing", "tion", "ment", "ics", "ity"))
+    return bool(tags[_PROPER_NOUN] < tags.sum() / 2)
 
 
 @cache

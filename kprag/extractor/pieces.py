@@ -10,11 +10,15 @@ PIECES_PER_WORD = 4
 
 class Vocabulary:
     def __init__(self, pieces: Sequence[str]) -> None:
+        self._all = pieces
         rows = {piece: row for row, piece in enumerate(pieces)}
         self._tokenizer = Tokenizer(models.WordPiece(rows, unk_token="[UNK]"))
         self._tokenizer.normalizer = normalizers.BertNormalizer()
         self._tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
         self.pieces = lru_cache(maxsize=200_000)(self._pieces)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Vocabulary, (self._all,)
 
     def _pieces(self, word: str) -> tuple[int, ...]:
         """The last piece, which tells the part of speech, then the first ones; 0 pads."""

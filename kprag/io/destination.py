@@ -21,6 +21,8 @@ _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 def check_destination(out: Path, inputs: PathLike | Iterable[PathLike]) -> None:
     if os.path.isdir(out):
         raise OutputError(f"{out} is a folder. Name a file, such as {out / 'keyphrases.xlsx'}.")
+    if out.suffix == ".safetensors":
+        raise OutputError(f"{out} has the name of an index's file. Choose another name.")
     if not os.path.isdir(out.parent):
         raise OutputError(f"The folder {out.parent} does not exist. Create it first.")
     if not os.path.isfile(out):

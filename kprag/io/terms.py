@@ -16,7 +16,8 @@ def read_terms(path: PathLike) -> list[list[str]]:
         raise InputError(f"{file} is a workbook. Save the list of terms as CSV or text.")
     with open_input(file) as source:
         lines = source.read_text().split("\n")
-    commas = extension(file) == ".csv" and ";" not in lines[0]
+    lines = [line for line in lines if not line.startswith(("# ", "sep="))]
+    commas = extension(file) == ".csv" and not any(re.search("[;\t]", line) for line in lines[:20])
     rows = csv.reader(lines, delimiter="," if commas else ";")
     groups = ([term.strip() for cell in row for term in re.split("[;|\t]", cell)] for row in rows)
     return [terms for group in groups if (terms := list(filter(None, group)))]

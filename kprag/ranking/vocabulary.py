@@ -1,9 +1,10 @@
 """The user's say over the phrases: which are allowed, which are banned, and what to lean toward."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -14,30 +15,32 @@ from kprag.ranking.reranker import Ranking
 from kprag.retrieval import Index
 from kprag.retrieval.encoder import default_encoder, load_encoder
 from kprag.text import Language, Text
-from kprag.text.text import phrase_hash
+from kprag.text.spelling import usual_spelling
 
 # A file, a list of terms, or each preferred term with its synonyms.
-Terms = str | os.PathLike[str] | Iterable[str] | Mapping[str, Iterable[str]]
-COLLECTION = "collection"
-_MENTIONED = 0.01  # the probability of an allowed term that is in the text but was not proposed
+Terms = str | os.PathLike[str] | Iterable[Any] | Mapping[str, Iterable[str]]
+_MENTIONED = 0.03  # the least probability of a listed term that is in the text
 _STEERED, _STEERING = 40, 7.0  # the candidates that seeds move, and logits per unit of cosine
 
 
 class Vocabulary:
     def __init__(self, language: Language, only: Terms | None, ban: Terms, seeds: Terms) -> None:
-        self.only_collection = isinstance(only, str) and only == COLLECTION
+        self.only_collection = is_collection(only)
         self.spellings: dict[str, str] = {}  # of the preferred terms
         self._preferred: dict[str, str] = {}
+        self._acronyms: set[str] = set()
         if only is not None and not self.only_collection:
-            groups = [keys for group in _groups(only) if (keys := language.keys(group))]
+            groups = [keys for group in as_groups(only) if (keys := language.keys(group))]
             if not groups:
                 raise InputError("The list of allowed terms is empty. Give one term per line.")
             self.spellings = dict(next(iter(keys.items())) for keys in groups)
             self._preferred = {key: next(iter(keys)) for keys in groups for key in keys}
+            self._acronyms = {k for keys in groups for k, term in keys.items() if term.isupper()}
             self._preferred |= {key: key for key in self.spellings}
-        self._by_hash = {phrase_hash(key): key for key in self._preferred}
-        self._banned = set(language.keys(term for group in _groups(ban) for term in group))
-        self._seeds = [term for group in _groups(seeds) for term in group]
+        self._lengths = sorted({key.count(" ") + 1 for key in self._preferred})
+        self._first_words = {key.split(" ")[0] for key in self._preferred}
+        self._banned = set(language.keys(term for group in as_groups(ban) for term in group))
+        self._seeds = [term for group in as_groups(seeds) for term in group]
         self._encoder = default_encoder(language.code)
 
     def preferred(self, key: str) -> str:
@@ -45,12 +48,17 @@ class Vocabulary:
 
     def adjust(self, ranking: Ranking, text: Text) -> Ranking:
         """Add the allowed terms that the text mentions, and lean toward the seeds."""
-        if self._by_hash:
-            hashes = filter(self._by_hash.__contains__, text.distinct_ngrams[0].tolist())
-            ranking = ranking.including(map(self._by_hash.__getitem__, hashes), text, _MENTIONED)
+        if self._preferred:
+            mentioned = dict.fromkeys(self._mentions(text))
+            ranking = ranking.including(mentioned, text, _MENTIONED)
+            found = np.array([key in mentioned for key in ranking.keys], bool)
+            scores = np.where(found, ranking.scores.clip(_MENTIONED), ranking.scores)
+            ranking = replace(ranking, scores=scores).subset(
+                np.flatnonzero(found | ~ranking.present)
+            )
         if self._seeds and len(rows := top(ranking.scores * ranking.present, _STEERED)):
             keys = [ranking.keys[row] for row in rows]
-            phrases = [text.spelling(key) if text.find(key) else key for key in keys]
+            phrases = [usual_spelling(text, key, str.islower) or key for key in keys]
             closeness = (load_encoder(self._encoder).encode(phrases) @ self._seed_vectors.T).max(1)
             scores = ranking.scores.copy()
             scores[rows] = sigmoid(logit(scores[rows]) + _STEERING * (closeness - closeness.mean()))
@@ -71,16 +79,37 @@ class Vocabulary:
         present = text.occurrences(list(best))[0] > 0
         return Ranking(list(best), np.array(list(best.values())), present, ranking.missing)
 
+    def _mentions(self, text: Text) -> Iterator[str]:
+        """The listed terms in a text, across punctuation too. `AIDS` is not "aids"."""
+        lower = ~text.flag("upper") & ~text.flag("letter") & text.flag("capital").any()
+        for first, word in enumerate(text.words):
+            for length in self._lengths if word.key in self._first_words else ():
+                key, span = text.key(first, length), slice(first, first + length)
+                mistaken = text.stop[span].all() or (key in self._acronyms and lower[span].all())
+                if key in self._preferred and not mistaken:
+                    yield key
+
     @cached_property
     def _seed_vectors(self) -> np.ndarray:
         return load_encoder(self._encoder).encode(self._seeds)
 
 
-def _groups(terms: Terms) -> list[list[str]]:
+def is_collection(only: Terms | None) -> bool:
+    return isinstance(only, str) and only == "collection"
+
+
+def as_groups(terms: Terms | None) -> tuple[tuple[str, ...], ...]:
+    """Each term with its synonyms."""
+    items: Iterable[Any] = () if terms is None else terms
     if isinstance(terms, str | os.PathLike):
-        return read_terms(terms)
-    if isinstance(terms, Mapping):
-        return [
-            [term, *([more] if isinstance(more, str) else more)] for term, more in terms.items()
-        ]
-    return [[term] for term in terms]
+        items = read_terms(terms)
+    elif isinstance(terms, Mapping):
+        items = ((term, *_listed(synonyms)) for term, synonyms in terms.items())
+    groups = tuple(map(_listed, items))
+    if hasattr(terms, "columns") or not all(isinstance(t, str) for g in groups for t in g):
+        raise InputError("Terms must be strings. Give a file, a list, or one column with no gaps.")
+    return groups
+
+
+def _listed(item: Any) -> tuple[Any, ...]:
+    return tuple(item) if isinstance(item, list | tuple | set) else (item,)

@@ -1,8 +1,10 @@
 """Labelled documents, searchable by meaning."""
 
 import json
+import os
+import sys
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, Self
 
@@ -61,6 +63,10 @@ class Index:
     def __iter__(self) -> Iterator[Document]:
         return map(self.__getitem__, range(len(self)))
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Without the encoder and the FAISS index, which are made again on first use."""
+        return Index, tuple(getattr(self, field.name) for field in fields(self))
+
     def text(self, row: int) -> Text:
         return Text.of(self[row], get_language(self.language))
 
@@ -109,8 +115,12 @@ class Index:
 
     @cached_property
     def _faiss(self) -> Any:
+        if sys.platform == "darwin":  # there faiss and torch each bring a copy of OpenMP
+            os.environ.setdefault("KMP_DUPLICATE_LIB_OK", "TRUE")
         import faiss
 
+        if sys.platform == "darwin":
+            faiss.omp_set_num_threads(1)
         flat = faiss.IndexFlatIP(self.vectors.shape[1])
         flat.add(self.vectors.astype(np.float32))
         return flat

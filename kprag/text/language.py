@@ -12,6 +12,7 @@ import Stemmer
 
 from kprag.errors import InputError
 from kprag.text import words
+from kprag.text.stop_words import stop_words
 
 NAMES = {
     "ar": "arabic", "ca": "catalan", "da": "danish", "de": "german", "el": "greek",
@@ -21,24 +22,6 @@ NAMES = {
     "pt": "portuguese", "ro": "romanian", "ru": "russian", "sv": "swedish", "tr": "turkish",
 }  # fmt: skip
 
-# Function words only: the usual English lists also hold words such as "system" and "home".
-_ENGLISH_STOP_WORDS = """
-    a about above across after again against all almost along already also although always am among
-    an and another any anyone anything are aren't around as at be because been before behind being
-    below besides between beyond both but by can can't cannot could couldn't did didn't do does
-    doesn't doing don't during e.g. each either else et etc even ever every everyone everything few
-    for from furthermore had hadn't has hasn't have haven't having he he'd he'll hence her here
-    hers herself him himself his how however i i'd i'll i'm i've i.e. if in indeed instead into is
-    isn't it its itself just many may me might more moreover most much must my myself namely neither
-    never nevertheless no nor not nothing now of off often on once only onto or other others
-    otherwise our ours ourselves out over per perhaps quite rather really s same several shall she
-    should shouldn't since so some someone something still such than that the their theirs them
-    themselves then there thereby therefore these they they'd they'll they're they've this those
-    though through throughout thus to too toward towards under unless until up upon us versus very
-    via vs was wasn't we we'd we'll we're we've were weren't what whatever when whenever where
-    whereas whereby wherein whether which while who whom whose why will with within without won't
-    would wouldn't yet you you'd you'll you're you've your yours yourself
-"""
 _ACCENTS = regex.compile(r"[\u0300-\u036f]")
 _PLURAL_ACRONYM = regex.compile("[b-df-hj-np-tv-xz]{2}[b-df-hj-np-xz]s")  # CNNs, GPUs
 _LONGEST_WORD = 60
@@ -63,6 +46,9 @@ class Language:
         self._stemmer = Stemmer.Stemmer(NAMES[code], 0)
         self._stemming = threading.Lock()
         self.word = lru_cache(maxsize=200_000)(self._word)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return get_language, (self.code,)
 
     def key(self, phrase: str) -> str:
         """A phrase's identity: equal across case, inflection, hyphens and Unicode forms."""
@@ -108,15 +94,6 @@ class Language:
 def word_hash(key: str) -> int:
     digest = hashlib.blake2b(key.encode(errors="replace"), digest_size=8).digest()
     return int.from_bytes(digest, "little")
-
-
-@cache
-def stop_words(code: str) -> frozenset[str]:
-    if code == "en":
-        return frozenset(_ENGLISH_STOP_WORDS.split())
-    import stopwordsiso
-
-    return frozenset(stopwordsiso.stopwords(code))
 
 
 @cache

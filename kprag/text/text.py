@@ -10,11 +10,13 @@ import numpy as np
 
 from kprag.arrays import lookup
 from kprag.document import Document
-from kprag.text import words
+from kprag.text import lines, words
 from kprag.text.language import FLAGS, Language, word_hash
 from kprag.text.words import Gap
 
 MAX_WORDS = 6  # in a phrase taken from the text; each part of a hyphenated word counts
+_AMBIGUOUS_GAPS = {". ", "' ", "’ "}
+_TITLES = {"dr", "mr", "mrs", "ms", "mt", "prof", "st"}
 _MULTIPLIER = 0x9E3779B97F4A7C15
 
 
@@ -35,14 +37,17 @@ class Text:
         self.language = language
         parts = words.split(raw)
         if "\n" in raw[title_length + 1 :]:
-            parts = _restore_compounds(parts)
+            parts = lines.restore_compounds(parts)
         offsets = np.cumsum([len(part) for part in parts])
         self.starts, self.ends = offsets[:-1:2], offsets[1::2]
         self.words = list(map(language.word, parts[1::2]))
         self.hashes = np.array([word.hash for word in self.words], np.uint64)
         self.flags = np.array([word.flags for word in self.words], bool).reshape(-1, len(FLAGS))
         self.gaps = np.array(list(map(words.classify_gap, parts[::2])), np.int8)
-        breaks = _deliberate_line_ends(raw)
+        self._mend_gaps(parts[::2])
+        for markup in words.MARKUP.finditer(raw):
+            self.flag("unusable")[slice(*np.searchsorted(self.starts, markup.span()))] = True
+        breaks = lines.deliberate_line_ends(raw)
         self.gaps[np.searchsorted(self.starts, [0, title_length, *breaks, len(raw)])] = Gap.SENTENCE
         if not title_length and breaks and breaks[0] < 200 and raw.find("\n") == breaks[0]:
             title_length = breaks[0]
@@ -88,7 +93,8 @@ class Text:
         """Stop words, but for acronyms (`WHO`) and parts of compounds (`in-memory`)."""
         glued = self.gaps == Gap.HYPHEN
         glued |= (self.gaps == Gap.SLASH) & np.append(self.flag("letter"), False)
-        shouted = np.convolve(self.flag("upper"), [1, 0, 1])[1:-1] > 0
+        upper = np.concatenate([[False], self.flag("upper"), [False]])
+        shouted = upper[:-2] | upper[2:]
         acronym = self.flag("upper") & ~shouted & (len(self) > 1)
         return self.flag("stop") & ~acronym & ~glued[:-1] & ~glued[1:]
 
@@ -130,81 +136,30 @@ class Text:
         last = key.count(" ")
         return [(int(self.starts[i]), int(self.ends[i + last])) for i in self.find(key)]
 
-    def spelling(self, key: str) -> str:
-        """How the text usually writes a phrase; empty if it does not occur."""
-        size = key.count(" ") + 1
-        if not (places := self.find(key)[:100]):
-            return ""
-        if inner := [i for i in places if not self.case_is_forced[i]]:
-            forms = (self._written(i, i + size) for i in inner)
-        else:
-            forms = (self._recased(i, size) for i in places)
-        return Counter(forms).most_common(1)[0][0]
-
-    def _written(self, first: int, end: int) -> str:
-        return words.tidy(self.raw[self.starts[first] : self.ends[end - 1]])
+    def written(self, first: int, length: int) -> str:
+        return words.tidy(self.raw[self.starts[first] : self.ends[first + length - 1]])
 
     @cached_property
     def case_is_forced(self) -> np.ndarray:
         return self.headings | (self.gaps[:-1] == Gap.SENTENCE)
 
-    def _recased(self, first: int, size: int) -> str:
-        """A phrase of a heading or a sentence's start, with each word's case from elsewhere."""
-        parts = words.split(self._written(first, first + size))
-        name = size > 1 and self.flag("capital")[first + 1] and not self.headings[first]
-        for i, written in enumerate(parts[1::2][:size], first):
-            if name or not self.case_is_forced[i]:
-                continue
-            usual = self._usual_case.get(self.words[i].lower)
-            shouted = self.flag("upper")[max(0, i - 1) : i + 2].sum() > 1 and self.headings[i]
-            plain = written.isalpha() and len(written) > 1 and (written.istitle() or shouted)
-            lower = plain and self.language.code != "de"  # German capitalises its nouns
-            parts[2 * (i - first) + 1] = usual or (written.lower() if lower else written)
-        return "".join(parts)
-
     @cached_property
-    def _usual_case(self) -> dict[str, str]:
-        free = np.flatnonzero(~self.case_is_forced)
-        forms = Counter(
-            (self.words[i].lower, self.raw[start:end])
-            for i, start, end in zip(
-                free.tolist(), self.starts[free].tolist(), self.ends[free].tolist(), strict=True
-            )
-        )
-        return {lower: form for (lower, form), _ in reversed(forms.most_common()) if form.isalnum()}
+    def usual_case(self) -> dict[str, str]:
+        """Each word's commonest form where its case is free, by its lower case."""
+        free = ~self.case_is_forced
+        offsets = zip(self.starts[free].tolist(), self.ends[free].tolist(), strict=True)
+        forms = Counter(self.raw[start:end] for start, end in offsets)
+        return {form.lower(): form for form, _ in reversed(forms.most_common())}
 
-
-def _deliberate_line_ends(raw: str) -> list[int]:
-    """The ends of headings and list items: lines too short for wrapping to have ended them."""
-    lines = raw.split("\n")
-    sizes = [0, *(len(line.strip()) for line in lines), 0]
-    ends, offset = [], -1
-    for i, line in enumerate(lines[:-1], 1):
-        offset += len(line) + 1
-        short = sizes[i] < 0.7 * max(sizes[i - 1], sizes[i + 1]) or not sizes[i + 1]
-        runs_on = line.rstrip().endswith(("-", "\u00ad")) or (
-            lines[i].lstrip()[:1].islower() and line.count(" ") > 2
-        )
-        if (short or line.count(" ") < 3) and not runs_on:
-            ends.append(offset)
-    return ends
-
-
-def _restore_compounds(parts: list[str]) -> list[str]:
-    """Keep a line-end hyphen where the text has the same compound within a line."""
-    broken = {part for part in parts[1::2] if "\n" in part}
-    if not broken:
-        return parts
-    pairs = {
-        (parts[i - 1].lower(), parts[i + 1].lower())
-        for i in range(2, len(parts) - 1, 2)
-        if parts[i] == "-"
-    }
-    restored = []
-    for part in parts:
-        halves = words.compound_halves(part) if part in broken else []
-        if tuple(map(str.lower, halves)) in pairs:
-            restored += [halves[0], part[len(halves[0]) : -len(halves[1])], halves[1]]
-        else:
-            restored.append(part)
-    return restored
+    def _mend_gaps(self, gaps: list[str]) -> None:
+        """Full stops and apostrophes mean what the words around them say."""
+        capital = np.append(self.flag("capital"), [False, False])
+        for i in [i for i, gap in enumerate(gaps[1:-1], 1) if gap in _AMBIGUOUS_GAPS]:
+            before = self.words[i - 1].lower
+            initial = len(before) == 1 and not capital[i]  # E. coli
+            shortened = capital[i - 1] and (initial or before in _TITLES)
+            if shortened if gaps[i] == ". " else before.endswith("s"):
+                self.gaps[i] = Gap.SPACE
+        for i in np.flatnonzero(capital[1:-1] & ~capital[2:]).tolist():
+            if self.words[i].lower.endswith("."):  # in the U.S. Wages fell
+                self.gaps[i + 1] = Gap.SENTENCE

@@ -13,7 +13,7 @@ _WORD = regex.compile(
     rf"""(
       (?:https?://|www\.)[^\s<>"]*[\w/]               # an address
     | [{_UNSPACED}]+
-    | (?:\p{{L}}\.){{2,}}(?!\w)                       # U.S.
+    | (?:\p{{L}}\.){{2,8}}(?!\w)                       # U.S.
     | (?i:(?:[cdjlmnst]|qu)['’](?=[aeiouyhéèêâîôœ]))  # the article of l'eau
     | (?!(?<=\w['’])[sS]\b)                           # a possessive is part of the gap
       (?:(?<![\w.])\.(?=(?i:net)\b))?                 # .NET
@@ -32,6 +32,7 @@ _WORD = regex.compile(
 )
 _LINE_END_HYPHEN = regex.compile(rf"[{_HYPHENS}\u00ad]\s+")
 _TIDY = str.maketrans({"’": "'", "\u2010": "-", "\u2011": "-"} | dict.fromkeys(_INVISIBLE))
+MARKUP = regex.compile(r"\]\([^\s()]{1,500}\)|</?\w+(?:\s+[\w-]+=[^<>]{0,500})?\s?/?>")
 UNSPACED = regex.compile(f"[{_UNSPACED}]")
 
 
@@ -79,7 +80,7 @@ def classify_gap(gap: str) -> int:
     if gap.count("\n") > 1 or regex.search(r"[.!?。…\t\u2029]|\n\s*\S", gap):
         return Gap.SENTENCE
     marks = gap.translate(_TIDY)
-    if marks.strip().lower() in ("", "'s") or marks == "' ":
+    if marks.strip().lower() in ("", "'s"):
         return Gap.SPACE
     if marks in ("-", "–") or (marks[0] == "-" and marks[1:].isspace() and "\n" in marks):
         return Gap.HYPHEN
