@@ -34,6 +34,7 @@ T = TypeVar("T")
 FEWEST = 8  # documents; a smaller collection is indexed, and the shipped networks read its style
 _HELD_OUT = 3000  # documents at most
 _WINDOWS = 6  # of each long document, to train on
+_WORTHWHILE = 0.02  # the fall in held-out loss that repays changing what the reranker sees
 _NESTING = 0.4  # the share of documents with near-duplicate labels that makes it the house style
 
 
@@ -89,7 +90,9 @@ def _adapt_extractor(
     )
     train = partial(spans.train, schedule=schedule, dropout=spans.Dropout(word=0.15))
     own = [examples(query) for query in queries]
-    fitted = _cross_fit(model.extractor.weights, own, folds, shared, train, spans.total_loss)
+    fitted = _cross_fit(
+        model.extractor.weights, own, folds, shared, train, spans.total_loss, _WORTHWHILE
+    )
     models = [replace(model, extractor=model.extractor.with_weights(w)) for w in fitted]
     pairs = progress(zip(folds, queries, strict=True), "Finding candidates", len(queries))
     tables = [models[fold].table(query) for fold, query in pairs]
@@ -118,6 +121,7 @@ def _cross_fit(
     shared: Sequence[T],
     train: Callable[[Weights, Sequence[T]], Iterator[Weights]],
     loss: Callable[[Weights, Sequence[T]], float],
+    least_gain: float = 0,
 ) -> list[Weights]:
     """Per fold, weights trained without it, for the number of passes that suits all folds best."""
 
@@ -130,13 +134,14 @@ def _cross_fit(
     if not all(rest):
         return best
     lowest, setbacks = sum(map(loss, best, held)), 0
+    wanted = lowest * (1 - least_gain)
     passes = zip(*(train(start, examples) for examples in rest), strict=True)
     for trained in progress(passes, "Training, passes done"):
         if (total := sum(map(loss, trained, held))) < lowest:
             best, lowest, setbacks = list(trained), total, 0
         elif (setbacks := setbacks + 1) == 2:
             break
-    return best
+    return best if lowest < wanted else [start] * len(held)
 
 
 def _estimate(model: Model, queries: Sequence[Query], rankings: Sequence[Ranking]) -> Estimate:
