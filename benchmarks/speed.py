@@ -1,5 +1,6 @@
 """Speed beside the peers, the cost of long documents and updates, and kills at random moments."""
 
+import csv
 import os
 import random
 import statistics
@@ -7,13 +8,18 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import openpyxl
+
 from benchmarks.common import Data, header, row, run
-from kprag import Predictor
+from kprag import Document, Predictor
 from kprag.io import write_documents
+from kprag.llm import CONCURRENCY, LLM
 from kprag.retrieval.encoder import ENGLISH, load_encoder
+from tests.llm_server import LLMServer, completion
 
 KILLS = 20
 
@@ -65,17 +71,42 @@ def long(data: Data) -> None:
                 row(f"{size:,}", "hal" if index else "none", *out.split())
 
 
+def concurrency(data: Data) -> None:
+    """A server on loopback that takes half a second a reply, with no index."""
+    documents = data.load("acm")
+    header("requests in flight", "documents", "documents a second")
+    with LLMServer(completion("alpha; beta", delay=0.5)) as server:
+        for limit, count in ((1, 40), (CONCURRENCY, 500)):
+            llm = LLM("openai:test", base_url=server.url, concurrency=limit, cache="off")
+            duration = seconds(list, Predictor(llm).predict_many(documents[:count]))
+            row(limit, llm.usage.requests - llm.usage.failed, f"{count / duration:.1f}")
+
+
 def updates(data: Data) -> None:
-    """Through the command line, with an empty cache."""
+    """A librarian's whole job on hal, through the command line and with an empty cache."""
+    new = data.load("hal")[:200]
+    header("command", "seconds")
     with TemporaryDirectory() as folder:
-        write_documents(data.load("hal")[:10], Path(folder, "ten.jsonl"))
-        train = (data.folder / "hal" / "train.jsonl.gz").resolve()
-        header("command", "seconds")
-        for label, command in (
-            ("fit, 1,914 records", ["fit", train, "--out", "index"]),
-            ("add, 10 records", ["add", "ten.jsonl", "--index", "index"]),
-        ):
-            row(label, f"{_finished(command, folder):.1f}")
+        _save_as_scopus(Path(folder, "scopus.csv"), data.load("hal", "train"))
+        _save_as_scopus(Path(folder, "new.csv"), [replace(d, keyphrases=()) for d in new])
+
+        def timed(label: str, command: str) -> None:
+            row(label, f"{_finished(command.split(), folder):.1f}")
+
+        timed("fit, 1,914 records", "fit scopus.csv --out index")
+        timed("predict, 200 records", "predict new.csv --index index --explain --out review.xlsx")
+        workbook = openpyxl.load_workbook(Path(folder, "review.xlsx"))
+        for cells, document in zip(workbook.active[2:11], new, strict=False):
+            cells[2].value = "; ".join(document.keyphrases)
+        workbook.save(Path(folder, "review.xlsx"))
+        timed("add, 10 reviewed records", "add review.xlsx --index index")
+        print("\nDocuments:", Predictor.load(Path(folder, "index")).model.describe()["documents"])
+
+
+def _save_as_scopus(path: Path, documents: list[Document]) -> None:
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        rows = ([d.title, d.body, "; ".join(d.keyphrases), d.id] for d in documents)
+        csv.writer(file).writerows([["Title", "Abstract", "Author Keywords", "EID"], *rows])
 
 
 def kills(data: Data) -> None:
@@ -114,4 +145,4 @@ def _finished(command: list, folder: str) -> float:
 
 
 if __name__ == "__main__":
-    run(__doc__, [peers, long, updates, kills])
+    run(__doc__, [peers, long, concurrency, updates, kills])

@@ -85,6 +85,10 @@ class Predictor:
         self._origin: tuple[Path, str] | None = None
         self._wired: tuple[list[Any], Pipeline] | None = None
 
+    def __repr__(self) -> str:
+        facts = self.model.describe() if self.model.index else {"index": "none"}
+        return "\n  ".join(["Predictor", *(f"{name}: {value}" for name, value in facts.items())])
+
     def predict(self, document: str | Mapping[str, Any] | Document) -> Prediction:
         return self._pipeline().predict([as_document(document)])[0]
 

@@ -6,20 +6,10 @@ TYPICAL_REPLY = 60  # tokens, assumed for about ten phrases
 
 
 @dataclass
-class Usage:
-    """Running totals. Cached replies add no requests and no tokens.
-
-    `unmetered` counts the replies that came without token counts, which were then estimated.
-    """
-
+class _Tokens:
     requests: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
-    cached: int = 0
-    truncated: int = 0
-    refused: int = 0
-    failed: int = 0
-    unmetered: int = 0
 
     @property
     def tokens(self) -> int:
@@ -28,6 +18,20 @@ class Usage:
     def cost(self, input_price: float, output_price: float) -> float:
         """Prices are per million tokens."""
         return (self.input_tokens * input_price + self.output_tokens * output_price) / 1e6
+
+
+@dataclass
+class Usage(_Tokens):
+    """Running totals. Cached replies add no requests and no tokens.
+
+    `unmetered` counts the replies that came without token counts, which were then estimated.
+    """
+
+    cached: int = 0
+    truncated: int = 0
+    refused: int = 0
+    failed: int = 0
+    unmetered: int = 0
 
     def __str__(self) -> str:
         about = "about " if self.unmetered else ""
@@ -38,33 +42,22 @@ class Usage:
         )
 
 
-@dataclass(frozen=True)
-class Estimate:
+@dataclass
+class Estimate(_Tokens):
     """The requests still to send, with those already `cached` counted apart.
 
     `output_tokens` assumes typical replies, and `max_output_tokens` the longest allowed.
     `approximate` counts the requests that were measured without the model's own tokenizer.
     """
 
-    requests: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
     max_output_tokens: int = 0
     cached: int = 0
     approximate: int = 0
 
     @property
-    def tokens(self) -> int:
-        return self.input_tokens + self.output_tokens
-
-    @property
     def exact(self) -> bool:
         """Whether `input_tokens` is a count and not an estimate."""
         return not self.approximate
-
-    def cost(self, input_price: float, output_price: float) -> float:
-        """Prices are per million tokens."""
-        return (self.input_tokens * input_price + self.output_tokens * output_price) / 1e6
 
     def max_cost(self, input_price: float, output_price: float) -> float:
         """If every reply ran to its limit, as a reasoning model's may."""
