@@ -5,7 +5,8 @@ from itertools import pairwise
 import numpy as np
 
 from benchmarks.common import ROOT, Data, cell, header, report, reuse_vectors, row, run, score
-from kprag import Predictor, evaluate
+from kprag import Document, Predictor, evaluate
+from kprag.evaluation import Report
 
 PRESENT, ABSENT = ("present F1@5", "present F1@M"), ("absent F1@5", "absent F1@M")
 
@@ -107,19 +108,21 @@ def curve(data: Data) -> None:
 
 
 def unlabelled(data: Data) -> None:
+    """YAKE gets its best setting on each set: phrases of up to one, two or three words."""
     import yake
 
-    peer = yake.KeywordExtractor(top=20)
+    def peer(documents: list[Document], words: int) -> Report:
+        extract = yake.KeywordExtractor(n=words).extract_keywords
+        rows = ({"id": d.id, "keyphrases": [p for p, _ in extract(d.text)]} for d in documents)
+        return report(documents, rows)
+
+    metric = PRESENT[0]
     header("set, present F1@5", "kprag", "YAKE", "ratio")
     for name in ("kp20k", "duc2001", "inspec", "hal", "stackexchange"):
         documents = data.load(name)
-        rows = (
-            {"id": d.id, "keyphrases": [phrase for phrase, _ in peer.extract_keywords(d.text)]}
-            for d in documents
-        )
-        ours, theirs = score(Predictor(), documents), report(documents, rows)
-        ratio = ours[PRESENT[0]] / theirs[PRESENT[0]]
-        row(name, cell(ours, PRESENT[0]), cell(theirs, PRESENT[0]), f"{ratio:.1f}×")
+        ours = score(Predictor(), documents)
+        theirs = max((peer(documents, words) for words in (1, 2, 3)), key=lambda r: r[metric])
+        row(name, cell(ours, metric), cell(theirs, metric), f"{ours[metric] / theirs[metric]:.1f}×")
 
 
 def calibration(data: Data) -> None:

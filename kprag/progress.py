@@ -1,7 +1,9 @@
 """Progress bars, on standard error and only for a person who is waiting."""
 
 import sys
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -14,3 +16,22 @@ def progress(items: Iterable[T], label: str, total: int | None = None) -> Iterab
     from tqdm import tqdm
 
     return tqdm(items, desc=label, total=total, delay=1, leave=False, unit="")
+
+
+@contextmanager
+def quiet_transformers() -> Iterator[None]:
+    """No warnings or loading bars. A download keeps its bar."""
+    from huggingface_hub.utils import logging as hub
+    from transformers.utils import logging
+
+    levels = logging.get_verbosity(), hub.get_verbosity()
+    logging.set_verbosity_error()
+    hub.set_verbosity_error()
+    hook = logging.set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True}))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.set_tqdm_hook(hook)
+        logging.set_verbosity(levels[0])
+        hub.set_verbosity(levels[1])

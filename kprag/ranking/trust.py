@@ -16,7 +16,7 @@ from kprag.ranking.reranker import Ranking
 from kprag.text import Text
 
 _FLOOR = 0.004  # the probability of a phrase that the reranker never saw, or all but ruled out
-_PULL = 0.5
+_PULLS, _FOLDS = np.array([0.25, 1, 4, 16, 64, 1000]), 5
 
 
 class Lesson(NamedTuple):
@@ -38,22 +38,42 @@ def merge(
 
 
 def learn(lessons: Sequence[Lesson]) -> np.ndarray:
-    from scipy.optimize import minimize
-
+    """With the strongest pull toward zero that cross-validation cannot tell from the best."""
     parts = []
-    for ranking, text, votes, gold in lessons:
+    for number, (ranking, text, votes, gold) in enumerate(lessons):
         wider = _widen(plausible(ranking), text, votes)
+        targets = [key in gold for key in wider.keys]
         parts.append(
-            (_features(wider, votes), logit(wider.scores), [k in gold for k in wider.keys])
+            (_features(wider, votes), logit(wider.scores), targets, [number] * len(targets))
         )
-    features, base, targets = map(np.concatenate, zip(*parts, strict=True))
+    features, base, right, document = map(np.concatenate, zip(*parts, strict=True))
+
+    def held_out_losses(pull: float) -> np.ndarray:
+        logits = base.copy()
+        for fold in range(_FOLDS):
+            held = document % _FOLDS == fold
+            logits[held] += features[held] @ _fit(features[~held], base[~held], right[~held], pull)
+        return np.bincount(document, _losses(logits, right))
+
+    losses = np.array([held_out_losses(pull) for pull in _PULLS])
+    excess = losses - losses[losses.sum(1).argmin()]
+    close = excess.mean(1) <= excess.std(1) / len(lessons) ** 0.5
+    return _fit(features, base, right, _PULLS[close].max())
+
+
+def _fit(features: np.ndarray, base: np.ndarray, right: np.ndarray, pull: float) -> np.ndarray:
+    from scipy.optimize import minimize
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         logits = base + features @ weights
-        value = (np.logaddexp(0, logits) - targets * logits).sum() + _PULL * weights @ weights
-        return value, features.T @ (sigmoid(logits) - targets) + 2 * _PULL * weights
+        value = _losses(logits, right).sum() + pull * weights @ weights
+        return value, features.T @ (sigmoid(logits) - right) + 2 * pull * weights
 
     return minimize(loss, np.zeros(features.shape[1]), jac=True, method="L-BFGS-B").x
+
+
+def _losses(logits: np.ndarray, right: np.ndarray) -> np.ndarray:
+    return np.logaddexp(0, logits) - right * logits
 
 
 def plausible(ranking: Ranking) -> Ranking:

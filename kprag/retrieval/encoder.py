@@ -10,7 +10,7 @@ import numpy as np
 
 from kprag.cache import Cache
 from kprag.errors import ModelError
-from kprag.progress import progress
+from kprag.progress import progress, quiet_transformers
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -97,7 +97,8 @@ class _SentenceTransformer(Encoder):
         from sentence_transformers import SentenceTransformer
 
         self.name = name
-        self._model = SentenceTransformer(name, trust_remote_code=False)
+        with quiet_transformers():
+            self._model = SentenceTransformer(name, trust_remote_code=False)
 
     def _embed(self, texts: Sequence[str]) -> list[np.ndarray]:
         return [self._model.encode(self._windows(text), show_progress_bar=False) for text in texts]

@@ -25,5 +25,5 @@ def test_a_source_that_is_right_is_followed_even_to_new_phrases():
 
 def test_a_source_that_guesses_changes_little():
     scores = merged(lambda gold, rng: [*rng.permutation(KEYS)[:3], "junk"])
-    assert all(abs(scores[key] - 0.2) < 0.07 for key in KEYS)
+    assert all(abs(scores[key] - 0.2) < 0.02 for key in KEYS)
     assert scores["other"] < 0.02

@@ -1,9 +1,8 @@
 """A `transformers` chat model in this process, on a GPU when there is one."""
 
 import re
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from kprag.llm.backends.base import SMALL_CONTEXT, Backend, Receive
 from kprag.llm.backends.stopping import finished_list
 from kprag.llm.chat import OVERFLOW, Message, Reply, Request, as_dicts, without_system_role
 from kprag.llm.formats import FORMATS
-from kprag.progress import progress
+from kprag.progress import progress, quiet_transformers
 
 
 class InProcess(Backend):
@@ -80,7 +79,7 @@ class InProcess(Backend):
             full = len(row.output) >= row.request.max_tokens
             return Reply(text, tokens, truncated=True) if full else None
 
-        with _quiet():
+        with quiet_transformers():
             for request, finished in progress(generate(model, rows, reply), "LLM", len(rows)):
                 receive(request, finished)
 
@@ -128,7 +127,7 @@ class InProcess(Backend):
 
     def _load(self, kind: str, **options: Any) -> Any:
         """From the disk if it is there, which needs no network."""
-        with _quiet():
+        with quiet_transformers():
             import transformers
 
             load = getattr(transformers, kind).from_pretrained
@@ -141,22 +140,3 @@ class InProcess(Backend):
                     f"Cannot load {self.name} ({type(error).__name__}). Name a chat model with "
                     "safetensors weights; its first use needs a connection to huggingface.co."
                 ) from error
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """No warnings or loading bars. A download keeps its bar."""
-    from huggingface_hub.utils import logging as hub
-    from transformers.utils import logging
-
-    levels = logging.get_verbosity(), hub.get_verbosity()
-    logging.set_verbosity_error()
-    hub.set_verbosity_error()
-    hook = logging.set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True}))
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    finally:
-        logging.set_tqdm_hook(hook)
-        logging.set_verbosity(levels[0])
-        hub.set_verbosity(levels[1])
