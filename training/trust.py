@@ -11,6 +11,9 @@ from kprag.retrieval import Index
 from kprag.retrieval.encoder import ENGLISH
 from training import data
 
+# An unknown LLM may be far weaker than these. A third of their weight keeps most of the gain.
+CAUTION = 1 / 3
+
 
 def fit(folder: Path, model: Model) -> np.ndarray:
     documents = data.load(folder, "hal")
@@ -25,4 +28,4 @@ def fit(folder: Path, model: Model) -> np.ndarray:
             if votes := list(data.ENGLISH.keys(saved.get(query.document.id, ()))):
                 gold = data.ENGLISH.keys(query.document.keyphrases)
                 lessons.append(Lesson(ranking, query.text, votes, gold))
-    return learn(lessons)
+    return CAUTION * learn(lessons)

@@ -38,7 +38,9 @@ def merge(
 
 
 def learn(lessons: Sequence[Lesson]) -> np.ndarray:
-    """With the strongest pull toward zero that cross-validation cannot tell from the best."""
+    """Cross-validation sets the pull toward zero: the best one if the source clearly helps, else
+    the strongest that cannot be told from the best.
+    """
     parts = []
     for number, (ranking, text, votes, gold) in enumerate(lessons):
         wider = _widen(plausible(ranking), text, votes)
@@ -57,7 +59,9 @@ def learn(lessons: Sequence[Lesson]) -> np.ndarray:
 
     losses = np.array([held_out_losses(pull) for pull in _PULLS])
     excess = losses - losses[losses.sum(1).argmin()]
-    close = excess.mean(1) <= excess.std(1) / len(lessons) ** 0.5
+    means, errors = excess.mean(1), excess.std(1) / len(lessons) ** 0.5
+    proven = means[-1] > 3 * errors[-1]
+    close = means <= (0 if proven else errors)
     return _fit(features, base, right, _PULLS[close].max())
 
 

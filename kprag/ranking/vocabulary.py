@@ -100,7 +100,7 @@ def is_collection(only: Terms | None) -> bool:
 
 def as_groups(terms: Terms | None) -> tuple[tuple[str, ...], ...]:
     """Each term with its synonyms."""
-    items: Iterable[Any] = () if terms is None else terms
+    items: Any = () if terms is None else terms
     if isinstance(terms, str | os.PathLike):
         items = read_terms(terms)
     elif isinstance(terms, Mapping):
