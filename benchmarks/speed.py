@@ -56,11 +56,11 @@ def long(data: Data) -> None:
     prose = "\n\n".join(document.text for document in data.load("acm"))
     header("characters", "index", "seconds", "peak memory, MB")
     script = (
-        "import sys, time, resource, kprag; text = sys.stdin.read();"
+        "import sys, time, kprag; text = sys.stdin.read();"
         "p = kprag.Predictor.load(sys.argv[1]) if sys.argv[1] else kprag.Predictor();"
         "p.predict('A first call.'); start = time.perf_counter(); p.predict(text);"
         "print(f'{time.perf_counter() - start:.1f}',"
-        "resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)"
+        "int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]) // 1024)"
     )
     with TemporaryDirectory() as folder:
         data.fitted("hal").save(folder)
