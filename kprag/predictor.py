@@ -12,6 +12,7 @@ from kprag.errors import IndexFormatError, InputError
 from kprag.io import as_document, as_documents
 from kprag.llm import LLM, Estimate, Rendering
 from kprag.model import Model
+from kprag.options import check_choice, check_count
 from kprag.pipeline import Pipeline, worth_asking
 from kprag.prediction import Prediction
 from kprag.ranking.selection import MODES
@@ -70,10 +71,10 @@ class Predictor:
         language: str | None = None,
         encoder: str | None = None,
     ) -> None:
-        _check_choice("select", select, MODES)
-        _check_choice("examples", examples, ("nearest", "random"))
-        _check_count("shots", shots, 0)
-        _check_count("top", top, 1)
+        check_choice("select", select, MODES)
+        check_choice("examples", examples, ("nearest", "random"))
+        check_count("shots", shots, 0)
+        check_count("top", top, 1)
         self.llm = _as_llm(llm, base_url, prompt)
         self.saved = [SavedPredictions(name, rows) for name, rows in (saved or {}).items()]
         self.shots, self.examples, self.sources = shots, examples, sources
@@ -231,13 +232,3 @@ def _as_llm(llm: Any, base_url: str | None, prompt: Any) -> LLM | None:
     if llm is None or isinstance(llm, LLM):
         return llm
     return LLM(llm, prompt=prompt or "default", base_url=base_url)
-
-
-def _check_choice(option: str, value: str, choices: Sequence[str]) -> None:
-    if value not in choices:
-        raise InputError(f"{option} is {value!r}. Use {' or '.join(choices)}.")
-
-
-def _check_count(option: str, value: int | None, least: int) -> None:
-    if value is not None and (not isinstance(value, int) or value < least):
-        raise InputError(f"{option} is {value!r}. Use a whole number of {least} or more.")

@@ -14,6 +14,7 @@ from kprag.llm.prompt import Prompt, load_prompt
 from kprag.llm.tokens import Count, count_messages
 from kprag.llm.usage import Estimate, Usage
 from kprag.llm.voting import combine
+from kprag.options import check_count
 from kprag.source import Proposal, Query
 
 CONCURRENCY = 24
@@ -59,8 +60,10 @@ class LLM:
         device: str | None = None,
         timeout: float = 300,
     ) -> None:
-        _check_counts(samples=samples, concurrency=concurrency)
-        _check_counts(context=context, max_tokens=max_tokens)
+        check_count("samples", samples, 1)
+        check_count("concurrency", concurrency, 1)
+        check_count("context", context, 1)
+        check_count("max_tokens", max_tokens, 1)
         if cache not in ("on", "off", "replay"):
             raise InputError(f"Unknown cache mode {cache!r}. Use on, off or replay.")
         load_prompt(prompt)
@@ -141,9 +144,3 @@ def _within(room: int, query: Query, prompt: Prompt, count: Count) -> Plan | Non
         return Planner(query, prompt, count).plan(room)
     except InputError:
         return None
-
-
-def _check_counts(**options: int | None) -> None:
-    for name, value in options.items():
-        if value is not None and (not isinstance(value, int) or value < 1):
-            raise InputError(f"{name} is {value!r}. Use a whole number of 1 or more.")
