@@ -13,8 +13,8 @@ from kprag.saved import SavedPredictions
 
 METRIC = "all F1@M"
 SYSTEMS = ("llama3-70b", "llama3-8b", "claude-3-haiku", "gpt-4o", "gpt-3.5-instruct")
-LOCAL = "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
-LOCAL_DOCUMENTS, PROMPT_DOCUMENTS = 100, 32
+SMALL, LARGER = (f"hf:HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("135M", "360M"))
+LOCAL_DOCUMENTS = 100
 
 
 def saved(data: Data) -> None:
@@ -62,8 +62,16 @@ def simulated(data: Data) -> None:
     row(*(cell(score(predictor, documents), METRIC) for predictor in predictors))
 
 
-def local(data: Data) -> None:
-    documents, llm = data.load("hal")[:LOCAL_DOCUMENTS], LLM(LOCAL)
+def small(data: Data) -> None:
+    _shots(data, LLM(SMALL))
+
+
+def larger(data: Data) -> None:
+    _shots(data, LLM(LARGER))
+
+
+def _shots(data: Data, llm: LLM) -> None:
+    documents = data.load("hal")[:LOCAL_DOCUMENTS]
     base = score(data.fitted("hal"), documents)
     print(f"No LLM: {cell(base, METRIC)}")
     header("examples", "alone", "merged, default trust")
@@ -76,11 +84,11 @@ def local(data: Data) -> None:
 
 def prompts(data: Data) -> None:
     """Always on validation documents, since this chooses the default."""
-    documents = data.load("hal", "validation")[:PROMPT_DOCUMENTS]
+    documents = data.load("hal", "validation")[:LOCAL_DOCUMENTS]
     base = score(data.fitted("hal"), documents)
     header("prompt, 1 shot", "alone", "merged, default trust")
     for prompt in ("default", "minimal", "candidates", "absent"):
-        predictor = data.fitted("hal", llm=LOCAL, prompt=prompt, shots=1)
+        predictor = data.fitted("hal", llm=SMALL, prompt=prompt, shots=1)
         row(prompt, *_alone_and_merged(predictor, documents, base))
 
 
@@ -98,4 +106,4 @@ def _rows(phrases: dict[str, list[str]]) -> list[dict[str, Any]]:
 
 if __name__ == "__main__":
     reuse_vectors()
-    run(__doc__, [saved, simulated, local, prompts])
+    run(__doc__, [saved, simulated, small, larger, prompts])

@@ -12,6 +12,7 @@ from kprag.document import Document
 from kprag.extractor import Extractor, shipped_extractor
 from kprag.ranking.features import Table, tabulate
 from kprag.ranking.reranker import Ranking, rerank
+from kprag.ranking.trust import Trust
 from kprag.retrieval import Index, Neighbours
 from kprag.source import Query, Source, ask
 from kprag.text import Language, Text, get_language
@@ -50,7 +51,7 @@ class Model:
     nests: bool = False  # whether the collection gives near-duplicates side by side
     estimate: Estimate | None = None
     held_out: Mapping[int, Ranking] = field(default_factory=dict)
-    trust: Mapping[str, np.ndarray] = field(default_factory=dict)
+    trust: Mapping[str, Trust] = field(default_factory=dict)
 
     @classmethod
     def shipped(cls, language: str) -> Self:

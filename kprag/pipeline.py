@@ -18,6 +18,7 @@ from kprag.progress import progress
 from kprag.ranking import trust
 from kprag.ranking.reranker import Ranking
 from kprag.ranking.selection import select
+from kprag.ranking.trust import Trust
 from kprag.ranking.vocabulary import Vocabulary
 from kprag.retrieval.index import Neighbourhood
 from kprag.saved import SavedPredictions
@@ -73,10 +74,11 @@ class Pipeline:
         asked = [query for query, _ in prepared if query.text.has_words]
         for source in self.others:
             ask(source, asked)
-        weights = self.trusts()
-        return [self._finish(query, ranking, weights) for query, ranking in prepared]
+        trusts = self.trusts()
+        with small_matrices():
+            return [self._finish(query, ranking, trusts) for query, ranking in prepared]
 
-    def trusts(self) -> dict[str, np.ndarray]:
+    def trusts(self) -> dict[str, Trust]:
         return {source.name: self._trust(source) for source in self.others if self._merges}
 
     def prepare(self, documents: Sequence[Document]) -> list[tuple[Query, Ranking]]:
@@ -160,7 +162,7 @@ class Pipeline:
         kind = " random" if self.random_examples and self.shots else ""
         return f"{source.identity} with {self.shots}{kind} shots"
 
-    def _trust(self, source: Source) -> np.ndarray:
+    def _trust(self, source: Source) -> Trust:
         name = self._trust_name(source)
         if name not in self.model.trust and name not in self._announced:
             self._announced.add(name)
@@ -169,13 +171,13 @@ class Pipeline:
                 "labels, give it to `kprag fit` or `kprag trust`.",
                 name,
             )
-        return self.model.trust.get(name, shipped.load("trust")["default"])
+        return self.model.trust.get(name, Trust(**shipped.load("trust")))
 
     @cached_property
     def _announced(self) -> set[str]:
         return set()
 
-    def _finish(self, query: Query, ranking: Ranking, weights: dict[str, np.ndarray]) -> Prediction:
+    def _finish(self, query: Query, ranking: Ranking, trusts: dict[str, Trust]) -> Prediction:
         text, model = query.text, self.model
         given = {s.name: query.proposals.get(s.name, Proposal()) for s in self.others}
         if not self._merges:
@@ -184,11 +186,18 @@ class Pipeline:
             chosen = list(range(len(ranking.keys)))[: self.top or lone.chosen]
             return assemble(query, ranking, chosen, None, self.vocabulary, self.explain)
         votes = {name: proposal.answer(text.language) for name, proposal in given.items()}
-        if opinions := [(keys, weights[name]) for name, keys in votes.items() if keys]:
+        if opinions := [(keys, trusts[name]) for name, keys in votes.items() if keys]:
             ranking = trust.merge(ranking, text, opinions)
         ranking = self.vocabulary.restrict(self.vocabulary.adjust(ranking, text), text, model.index)
+        named = {key for keys in votes.values() for key in keys}
         chosen = select(
-            ranking, text, self.mode, nests=model.nests, fewest=model.fewest, top=self.top
+            ranking,
+            text,
+            self.mode,
+            nests=model.nests,
+            fewest=model.fewest,
+            top=self.top,
+            named=named,
         )
         return assemble(query, ranking, chosen, model.index, self.vocabulary, self.explain)
 

@@ -30,6 +30,17 @@ def test_every_released_format_opens_whole(version, labelled):
     assert labelled[0].keyphrases[-1] in predictor.predict(labelled[0].title).ranked
 
 
+def test_trust_from_format_2_gives_the_scores_that_it_gave(tmp_path):
+    saved = {"other": [{"id": EXTRA.id, "keyphrases": ["war", "rail transport"]}]}
+    Predictor.load(STORED / "format-2").save(tmp_path / "converted")
+    for folder in (STORED / "format-2", tmp_path / "converted"):
+        scores = {
+            k.text: k.score for k in Predictor.load(folder, saved=saved, top=3).predict(EXTRA)
+        }
+        expected = {"war": 0.1024, "Trams": 0.0916, "rail transport": 0.0422}
+        assert scores == pytest.approx(expected, rel=0.05)
+
+
 @pytest.mark.parametrize(
     "damage",
     [lambda b: b[:-1], lambda b: b"", lambda b: b"{}" + b, lambda b: b[:-900] + b"\xff" + b[-899:]],

@@ -13,7 +13,7 @@ from training import extractor, reranker, trust
 STEPS = {
     "extractor": lambda data: extractor.fit(data).to_arrays(),
     "reranker": lambda data: reranker.fit(data, shipped_extractor("en")),
-    "trust": lambda data: {"default": trust.fit(data, Model.shipped("en"))},
+    "trust": lambda data: trust.fit(data, Model.shipped("en"))._asdict(),
 }
 
 parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)

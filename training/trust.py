@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from kprag.model import Model
-from kprag.ranking.trust import Lesson, learn
+from kprag.ranking.trust import Lesson, Trust, learn
 from kprag.retrieval import Index
 from kprag.retrieval.encoder import ENGLISH
 from training import data
@@ -15,7 +15,7 @@ from training import data
 CAUTION = 0.476  # with the restraint of `learn`, a third of the fitted weights
 
 
-def fit(folder: Path, model: Model) -> np.ndarray:
+def fit(folder: Path, model: Model) -> Trust:
     documents = data.load(folder, "hal")
     rows = np.array(data.reserved(documents, model))
     indexed = replace(model, index=Index.build(documents, "en", ENGLISH))
@@ -29,4 +29,5 @@ def fit(folder: Path, model: Model) -> np.ndarray:
             if votes := list(data.ENGLISH.keys(saved.get(query.document.id, ()))):
                 gold = data.ENGLISH.keys(query.document.keyphrases)
                 lessons.append(Lesson(ranking, query.text, votes, gold))
-    return CAUTION * learn(lessons)
+    habits, weights = learn(lessons)
+    return Trust(habits, CAUTION * weights)

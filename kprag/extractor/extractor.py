@@ -52,7 +52,9 @@ class Extractor:
         return lookup(self.memory["seen"], fingerprints)[1]
 
     def propose(self, queries: Sequence[Query]) -> list[Proposal]:
-        texts = [query.text for query in queries]
+        return self.read([query.text for query in queries])
+
+    def read(self, texts: Sequence[Text]) -> list[Proposal]:
         parts = [list(windows(text, self.vocabulary)) for text in texts]
         scored = [list(map(self._scored, own)) for own in parts]
         return list(map(self._propose, texts, scored))

@@ -37,24 +37,34 @@ def tabulate(query: Query) -> Table:
             evidence[column][rows], scores[rows, column] = proposal.evidence, proposal.scores
 
     text = query.text
-    count, first = text.occurrences(keys)
-    present = count > 0
     words, bags = word_bags(keys)
-    length = np.minimum([key.count(" ") for key in keys], 3)
+    present, *place = place_in_text(keys, text, words, bags)
     columns = [
         *evidence,
+        present,
+        *place,
+        *_relatives(keys, bags, scores),
+        _style(query, _lengths(keys), present),
+        readers_view(query, len(keys)),
+    ]
+    return Table(keys, present, np.column_stack(columns).astype(np.float32))
+
+
+def place_in_text(
+    keys: list[str], text: Text, words: list[str], bags: np.ndarray
+) -> list[np.ndarray]:
+    """Whether each phrase occurs, then how often and how early, its length, and its words."""
+    count, first = text.occurrences(keys)
+    present = count > 0
+    return [
         present,
         np.log1p(count * min(1, _ABSTRACT / len(text))),
         present * 40 / (40 + first),
         present & (first < text.title_words),
-        _LENGTHS[length],
+        _LENGTHS[_lengths(keys)],
         np.full(len(keys), np.log(min(len(text), _ABSTRACT) / 100)),
         *_words_in_text(text, words, bags),
-        *_relatives(keys, bags, scores),
-        _style(query, length, present),
-        readers_view(query, len(keys)),
     ]
-    return Table(keys, present, np.column_stack(columns).astype(np.float32))
 
 
 def word_bags(keys: list[str]) -> tuple[list[str], np.ndarray]:
@@ -65,6 +75,10 @@ def word_bags(keys: list[str]) -> tuple[list[str], np.ndarray]:
     if keys:
         bags[np.arange(len(keys)).repeat([key.count(" ") + 1 for key in keys]), cells] = 1
     return list(columns), bags
+
+
+def _lengths(keys: list[str]) -> np.ndarray:
+    return np.minimum([key.count(" ") for key in keys], 3)
 
 
 def _least(bags: np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Which of the ranked candidates a document gets."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, islice
 
 import numpy as np
@@ -25,9 +25,11 @@ def select(
     nests: bool = False,
     fewest: int = 1,
     top: int | None = None,
+    named: Collection[str] = (),
 ) -> list[int]:
     """The chosen rows, best first: the `top` ones, or else as many as maximise expected F1."""
-    order = np.argsort(-(ranking.scores if nests else _priorities(ranking, text)), kind="stable")
+    priorities = ranking.scores if nests else _priorities(ranking, text, named)
+    order = np.argsort(-priorities, kind="stable")
     if top:
         chosen = list(islice(_distinct(order, ranking.keys, text, nests), top))
     elif mode == "best":
@@ -40,10 +42,11 @@ def select(
     return sorted(chosen, key=lambda row: -ranking.scores[row])
 
 
-def _priorities(ranking: Ranking, text: Text) -> np.ndarray:
+def _priorities(ranking: Ranking, text: Text, named: Collection[str]) -> np.ndarray:
     """The scores, but a phrase gives way to a longer one around it that is almost as likely.
 
-    A fragment, which the text never has outside the longer phrase, gives way sooner.
+    A fragment, which the text never has outside the longer phrase, gives way sooner. A phrase
+    that another source has `named`, and not the longer one, stands on its own.
     """
     priorities = ranking.scores.astype(float)
     rows = arrays.top(priorities * ranking.present, _CONTENDERS)
@@ -52,6 +55,8 @@ def _priorities(ranking: Ranking, text: Text) -> np.ndarray:
         counts, bags = text.occurrences(keys)[0], word_bags(keys)[1]
         sizes = bags.sum(1)
         inside = (bags @ bags.T == sizes[:, None]) & (sizes > sizes[:, None]) & (counts > 0)
+        whole = np.array([key in named for key in keys])
+        inside &= whole >= whole[:, None]
         share = np.where(counts >= counts[:, None], _FRAGMENT_YIELDS, _PART_YIELDS)
         rival = (scores * (inside & (scores >= share * scores[:, None]))).max(1)
         priorities[rows] = np.where(rival > 0, np.minimum(scores, 0.999 * rival), scores)

@@ -11,15 +11,24 @@ from typing import NamedTuple
 import numpy as np
 
 from kprag.arrays import logit, sigmoid
+from kprag.ranking import habits, logistic
 from kprag.ranking.features import word_bags
+from kprag.ranking.habits import FLOOR, Reaction
 from kprag.ranking.reranker import Ranking
 from kprag.text import Text
 
-_FLOOR = 0.004  # the probability of a phrase that the reranker never saw, or all but ruled out
-_PULLS, _FOLDS = np.array([0.25, 1, 4, 16, 64, 1000]), 5
+SURPRISES, VOTES = 7, 20  # weights of each kind
+_PULLS, _FOLDS = 4.0 ** np.arange(-3, 6), 5
+# Only a strong source earns weights for its votes as they stand.
+_STIFFNESS = np.repeat([1, 16], [SURPRISES, VOTES])
 # Unless a source cuts the loss by a tenth, part of its correction gains as much F1 as the whole,
 # and varies less from one sample of documents to the next.
 _STRONG, _RESTRAINT = 0.1, 0.7
+
+
+class Trust(NamedTuple):
+    habits: np.ndarray
+    weights: np.ndarray
 
 
 class Lesson(NamedTuple):
@@ -31,75 +40,77 @@ class Lesson(NamedTuple):
     gold: Collection[str]
 
 
-def merge(
-    ranking: Ranking, text: Text, opinions: Sequence[tuple[Sequence[str], np.ndarray]]
-) -> Ranking:
+def merge(ranking: Ranking, text: Text, opinions: Sequence[tuple[Sequence[str], Trust]]) -> Ranking:
     """Add each source's keys, and move every score by the mean of the sources' corrections."""
     wider = _widen(ranking, text, [key for votes, _ in opinions for key in votes])
-    shifts = [_features(wider, votes) @ weights for votes, weights in opinions]
+    shifts = [
+        _features(wider, votes, habits.observe(wider, text, votes), trust.habits) @ trust.weights
+        for votes, trust in opinions
+    ]
     return replace(wider, scores=sigmoid(logit(wider.scores) + np.mean(shifts, 0)))
 
 
-def learn(lessons: Sequence[Lesson]) -> np.ndarray:
+def learn(lessons: Sequence[Lesson]) -> Trust:
+    lessons = [x._replace(ranking=_widen(plausible(x.ranking), x.text, x.votes)) for x in lessons]
+    reactions = [habits.observe(ranking, text, votes) for ranking, text, votes, _ in lessons]
+    scores = np.concatenate([lesson.ranking.scores for lesson in lessons])
+    known = ~_unknown(scores)  # the others are here only when they were named
+    usual = habits.learn(
+        Reaction(*(np.vstack(part)[known] for part in zip(*reactions, strict=True)))
+    )
+    pairs = zip(lessons, reactions, strict=True)
+    features = np.vstack([_features(x.ranking, x.votes, reaction, usual) for x, reaction in pairs])
+    right = np.array([key in lesson.gold for lesson in lessons for key in lesson.ranking.keys])
+    document = np.repeat(np.arange(len(lessons)), [len(x.ranking.keys) for x in lessons])
+    return Trust(usual, _weigh(features, right, logit(scores), document))
+
+
+def plausible(ranking: Ranking) -> Ranking:
+    return ranking.subset(np.flatnonzero(ranking.scores > FLOOR))
+
+
+def _weigh(
+    features: np.ndarray, right: np.ndarray, base: np.ndarray, document: np.ndarray
+) -> np.ndarray:
     """Cross-validation sets the pull toward zero: the best one if the source clearly helps, else
     the strongest that cannot be told from the best.
     """
-    parts = []
-    for number, (ranking, text, votes, gold) in enumerate(lessons):
-        wider = _widen(plausible(ranking), text, votes)
-        targets = [key in gold for key in wider.keys]
-        parts.append(
-            (_features(wider, votes), logit(wider.scores), targets, [number] * len(targets))
-        )
-    features, base, right, document = map(np.concatenate, zip(*parts, strict=True))
 
     def held_out_losses(pull: float) -> np.ndarray:
         logits = base.copy()
         for fold in range(_FOLDS):
             held = document % _FOLDS == fold
-            logits[held] += features[held] @ _fit(features[~held], base[~held], right[~held], pull)
-        return np.bincount(document, _losses(logits, right))
+            weights = logistic.fit(features[~held], right[~held], pull * _STIFFNESS, base[~held])
+            logits[held] += features[held] @ weights
+        return np.bincount(document, logistic.losses(logits, right))
 
     losses = np.array([held_out_losses(pull) for pull in _PULLS])
     excess = losses - losses[losses.sum(1).argmin()]
-    means, errors = excess.mean(1), excess.std(1) / len(lessons) ** 0.5
+    means, errors = excess.mean(1), excess.std(1) / losses.shape[1] ** 0.5
     proven = means[-1] > 3 * errors[-1]
     close = means <= (0 if proven else errors)
     strong = means[-1] > _STRONG * losses[-1].mean()
-    return _fit(features, base, right, _PULLS[close].max()) * (1 if strong else _RESTRAINT)
-
-
-def _fit(features: np.ndarray, base: np.ndarray, right: np.ndarray, pull: float) -> np.ndarray:
-    from scipy.optimize import minimize
-
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        logits = base + features @ weights
-        value = _losses(logits, right).sum() + pull * weights @ weights
-        return value, features.T @ (sigmoid(logits) - right) + 2 * pull * weights
-
-    return minimize(loss, np.zeros(features.shape[1]), jac=True, method="L-BFGS-B").x
-
-
-def _losses(logits: np.ndarray, right: np.ndarray) -> np.ndarray:
-    return np.logaddexp(0, logits) - right * logits
-
-
-def plausible(ranking: Ranking) -> Ranking:
-    return ranking.subset(np.flatnonzero(ranking.scores > _FLOOR))
+    weights = logistic.fit(features, right, _PULLS[close].max() * _STIFFNESS, base)
+    return weights * (1 if strong else _RESTRAINT)
 
 
 def _widen(ranking: Ranking, text: Text, votes: Sequence[str]) -> Ranking:
-    wider = ranking.including(votes, text, _FLOOR)
+    wider = ranking.including(votes, text, FLOOR)
     voted = np.isin(wider.keys, votes)
-    return replace(wider, scores=np.where(voted, wider.scores.clip(_FLOOR), wider.scores))
+    return replace(wider, scores=np.where(voted, wider.scores.clip(FLOOR), wider.scores))
 
 
-def _features(ranking: Ranking, votes: Sequence[str]) -> np.ndarray:
-    place = {key: number for number, key in enumerate(votes, 1)}
-    rank = np.array([place.get(key, np.inf) for key in ranking.keys])
-    voted, absent = np.isfinite(rank), ~ranking.present
-    prior = logit(ranking.scores.clip(_FLOOR)) / 2 + 1.5
-    unknown = ranking.scores <= _FLOOR * 1.001
+def _unknown(scores: np.ndarray) -> np.ndarray:
+    return scores <= FLOOR * 1.001
+
+
+def _features(
+    ranking: Ranking, votes: Sequence[str], reaction: Reaction, usual: np.ndarray
+) -> np.ndarray:
+    """The surprises, then the votes as they stand."""
+    surprise, (named, early, _) = reaction.surprise(usual), reaction.signs.T
+    voted, absent, unknown = named > 0, ~ranking.present, _unknown(ranking.scores)
+    prior = logit(ranking.scores.clip(FLOOR)) / 2 + 1.5
     _, bags = word_bags(list(ranking.keys))
     length, shared = bags.sum(1), bags @ bags[voted].T
     inside = (shared == length[:, None]).sum(1) > voted
@@ -107,9 +118,15 @@ def _features(ranking: Ranking, votes: Sequence[str]) -> np.ndarray:
     echo = bags @ np.log1p(bags[voted].sum(0)) / length
     for_votes = [
         *(voted, prior, absent, unknown, unknown & absent, length == 1, length > 2),
-        *(rank**-0.5, np.full(len(rank), np.log(len(votes) / 8)), inside, around, echo),
+        *(early, np.full(len(voted), np.log(len(votes) / 8)), inside, around, echo),
     ]
     for_others = [~voted, prior, absent, inside, inside & (length > 1), around, echo, echo * absent]
     return np.column_stack(
-        [np.column_stack(for_votes) * voted[:, None], np.column_stack(for_others) * ~voted[:, None]]
+        [
+            surprise * ~absent[:, None],
+            surprise * absent[:, None],
+            surprise[:, 0] * (prior - 0.5),
+            np.column_stack(for_votes) * voted[:, None],
+            np.column_stack(for_others) * ~voted[:, None],
+        ]
     )

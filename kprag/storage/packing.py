@@ -11,7 +11,9 @@ import numpy as np
 from kprag.document import Document
 from kprag.extractor import Extractor
 from kprag.model import Estimate, Model
+from kprag.ranking.habits import SIGNS, TRAITS
 from kprag.ranking.reranker import Ranking
+from kprag.ranking.trust import SURPRISES, Trust
 from kprag.retrieval import Index
 from kprag.retrieval.encoder import ENGLISH
 from kprag.retrieval.ragged import Ragged
@@ -20,7 +22,7 @@ from kprag.storage.arrayfile import Arrays
 
 log = logging.getLogger("kprag")
 
-FORMAT = 2
+FORMAT = 3
 
 
 def pack(model: Model) -> Arrays:
@@ -31,7 +33,7 @@ def pack(model: Model) -> Arrays:
         "encoder": index.encoder,
         "nests": model.nests,
         "estimate": model.estimate and asdict(model.estimate),
-        "trust": {name: weights.tolist() for name, weights in model.trust.items()},
+        "trust": {name: [part.tolist() for part in trust] for name, trust in model.trust.items()},
         "held_out": [
             [fingerprint, ranking.keys, ranking.scores.tolist(), ranking.present.tolist()]
             for fingerprint, ranking in model.held_out.items()
@@ -53,7 +55,7 @@ def pack(model: Model) -> Arrays:
 def unpack(arrays: Arrays, format: int, device: str | None) -> Model:
     parts = _nest(arrays)
     settings = json.loads(parts["settings"].tobytes())
-    read = _index if format == FORMAT else _rebuilt_index
+    read = _index if format > 1 else _rebuilt_index
     index = read(parts, settings["language"], settings["encoder"], device)
     model = Model.shipped(index.language)
     if "extractor" in parts:
@@ -64,12 +66,19 @@ def unpack(arrays: Arrays, format: int, device: str | None) -> Model:
         index=index,
         nests=settings["nests"],
         estimate=settings["estimate"] and Estimate(**settings["estimate"]),
-        trust={name: np.array(weights) for name, weights in settings["trust"].items()},
+        trust={name: _trust(stored, format) for name, stored in settings["trust"].items()},
         held_out={
             fingerprint: Ranking(keys, np.array(scores), np.array(present, bool))
             for fingerprint, keys, scores, present in settings["held_out"]
         },
     )
+
+
+def _trust(stored: list[Any], format: int) -> Trust:
+    """Formats 1 and 2 weigh the votes alone, and so give no weight to surprise."""
+    if format > 2:
+        return Trust(*map(np.array, stored))
+    return Trust(np.zeros((TRAITS, SIGNS)), np.append(np.zeros(SURPRISES), stored))
 
 
 def _index(parts: dict[str, Any], language: str, encoder: str, device: str | None) -> Index:

@@ -54,6 +54,13 @@ def test_a_fragment_gives_way_but_a_word_with_a_life_of_its_own_does_not():
     assert select(pair, Text("Heat pumps move heat.", EN)) == [0]
 
 
+def test_a_phrase_that_another_source_named_alone_is_no_fragment():
+    pair = Ranking(["heat", "heat pump"], np.array([0.4, 0.2]), np.ones(2, bool))
+    text = Text("Heat pumps work, as heat pumps do.", EN)
+    assert select(pair, text, named={"heat"}) == [0]
+    assert select(pair, text, named={"heat", "heat pump"}) == [1]
+
+
 def test_a_near_duplicate_is_skipped_unless_the_collection_nests():
     keys = ["neural network", "neural network model", "speech"]
     nested = Ranking(keys, np.array([0.9, 0.8, 0.7]), np.ones(3, bool))
