@@ -153,6 +153,4 @@ def _predict(documents: list[Document], shared: list[Any]) -> tuple[list[Predict
 def _predict_table(records: Any, shared: list[Any]) -> Any:
     from kprag.io.arrow import to_arrow
 
-    pipeline = _pipeline(shared)
-    batches = pipeline.batches(as_documents(records.to_pylist()))
-    return to_arrow(prediction for batch in batches for prediction in pipeline.predict(batch))
+    return to_arrow(_pipeline(shared).stream(as_documents(records.to_pylist())))

@@ -66,6 +66,10 @@ class Pipeline:
         if batch:
             yield batch
 
+    def stream(self, documents: Iterable[Document]) -> Iterator[Prediction]:
+        for batch in self.batches(documents):
+            yield from self.predict(batch)
+
     def predict(self, documents: Sequence[Document]) -> list[Prediction]:
         if not self.others:  # each is finished while the next ones are being encoded
             with small_matrices():

@@ -23,9 +23,10 @@ from kprag.ranking.selection import MODES
 from kprag.ranking.vocabulary import Vocabulary, is_collection
 from kprag.retrieval import Index
 from kprag.retrieval.encoder import default_encoder
-from kprag.retrieval.intake import labelled, report_replacements
+from kprag.retrieval.intake import labelled
 from kprag.saved import SavedPredictions
 from kprag.source import Source
+from kprag.storage.displaced import displaced, set_aside, stored_in
 from kprag.text import get_language
 
 log = logging.getLogger("kprag")
@@ -97,6 +98,7 @@ class Predictor:
         self.encoder, self.device, self.ray = encoder, device, ray
         self.model = Model.shipped(language or "en")
         self._origin: tuple[Path, str] | None = None
+        self._displaced: list[Document] = []  # by `add`, since the last save
         self._wired: tuple[list[Any], Pipeline] | None = None
 
     def __repr__(self) -> str:
@@ -111,8 +113,7 @@ class Predictor:
         pipeline = self._pipeline()
         if self.ray:
             return self._cluster().predict(pipeline, as_documents(documents))
-        batches = pipeline.batches(as_documents(documents))
-        return (prediction for batch in batches for prediction in pipeline.predict(batch))
+        return pipeline.stream(as_documents(documents))
 
     def predict_dataset(self, dataset: Any) -> Any:
         """A Ray Dataset of records to a lazy one of predictions. No row passes this machine."""
@@ -141,11 +142,11 @@ class Predictor:
     def add(self, documents: Iterable[Any]) -> Self:
         """Index more labelled documents, replacing those with the same ids, without training."""
         added = labelled(as_documents(documents), self.model.language)
-        report_replacements(added, self._index(), self.model.language)
-        before = len(self._index())
-        self.model = self.model.with_index(self._index().updated(added, {d.id for d in added}))
-        replaced = before + len(added) - len(self._index())
-        log.info("Added %s, and replaced %d with the same ids.", counted(len(added)), replaced)
+        ids = {document.id for document in added}
+        old = [document for document in self._index() if document.id in ids]
+        self.model = self.model.with_index(self._index().updated(added, ids))
+        self._displaced += displaced(old, added, self.model.language)
+        log.info("Added %s, and replaced %d with the same ids.", counted(len(added)), len(old))
         return self
 
     def remove(self, ids: str | Iterable[str]) -> Self:
@@ -156,12 +157,17 @@ class Predictor:
         return self
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        self._index()
-        path = Path(folder).expanduser()
+        """Records that this overwrites with other texts are kept in a file beside the folder."""
+        index, path = self._index(), Path(folder).expanduser()
+        storage.check_destination(path)
         loaded = self._origin[1] if self._origin and self._origin[0] == path.resolve() else None
         if self._origin and not loaded and storage.is_large(self._origin[0]):
             storage.verify(self._origin[0])  # or damage would hide under the copy's new checksum
-        self._origin = path.resolve(), storage.save(self.model, path, loaded)
+        if loaded:
+            set_aside(self._displaced, path)
+        elif stored := stored_in(path):
+            set_aside(displaced(stored, index, self.model.language), path)
+        self._origin, self._displaced = (path.resolve(), storage.save(self.model, path, loaded)), []
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str], **options: Any) -> Self:

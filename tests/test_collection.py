@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from kprag import Document, Predictor, evaluate
+from kprag import Document, Predictor, evaluate, read_documents
 from kprag.errors import InputError
 from kprag.retrieval.encoder import ENGLISH, load_encoder
 
@@ -64,9 +64,7 @@ def test_an_added_term_is_suggested_at_once_in_the_collections_spelling(index):
     assert "Hymenoptera Studies" not in predictor.remove("bees").predict(text).ranked
 
 
-def test_adding_replaces_by_id_and_encodes_nothing_else(
-    index, labelled, monkeypatch, tmp_path, caplog
-):
+def test_adding_replaces_by_id_and_encodes_nothing_else(index, labelled, monkeypatch, tmp_path):
     predictor, encoder, encoded = Predictor.load(index), load_encoder(ENGLISH), []
     predictor.predict("The encoder is checked once.")
     monkeypatch.setenv("KPRAG_CACHE", str(tmp_path))
@@ -76,9 +74,28 @@ def test_adding_replaces_by_id_and_encodes_nothing_else(
     stored = {document.id: document.title for document in predictor.model.index}
     assert (len(stored), stored[labelled[0].id]) == (len(labelled), BEES.title)
     assert encoded == [BEES.text]
-    assert "unrelated" not in caplog.text
-    predictor.add([replace(BEES, id=labelled[5].id)])
-    assert f"unrelated text with the same id, such as {labelled[5].id}" in caplog.text
+
+
+def set_aside(folder):
+    return [list(read_documents(file)) for file in sorted(folder.parent.glob("*-replaced-*"))]
+
+
+def test_a_record_whose_id_goes_to_an_unrelated_text_is_kept_aside(own_index, labelled):
+    corrected = replace(labelled[1], title="", keyphrases=["corrected"])
+    predictor = Predictor.load(own_index).add([corrected, replace(BEES, id=labelled[5].id)])
+    predictor.save(own_index)
+    predictor.remove(labelled[2].id).save(own_index)
+    [[kept]] = set_aside(own_index)
+    assert (kept.id, kept.text) == (labelled[5].id, labelled[5].text)
+    assert kept.keyphrases == labelled[5].keyphrases
+
+
+def test_a_new_fit_keeps_aside_the_records_that_it_lacks(own_index, labelled):
+    renumbered = [replace(document, id=f"new-{document.id}") for document in labelled[:3]]
+    for documents in (labelled[:3], renumbered):
+        Predictor().fit(documents).save(own_index)
+    [kept] = set_aside(own_index)
+    assert [document.text for document in kept] == [document.text for document in labelled[3:]]
 
 
 def test_encoding_resumes_after_an_interruption(monkeypatch, tmp_path):

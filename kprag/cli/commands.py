@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Generator, Iterable
-from contextlib import closing, redirect_stdout, suppress
+from contextlib import closing, redirect_stdout
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import kprag
 from kprag import io
 from kprag.cli import costs, options
-from kprag.errors import IndexFormatError, InputError
+from kprag.errors import InputError
 from kprag.io.display import counted, printable
 from kprag.prediction import Prediction
 
@@ -57,18 +57,10 @@ def predict(arguments: Namespace) -> int | None:
 
 
 def fit(arguments: Namespace) -> int | None:
-    from kprag.storage import check_destination, load
+    from kprag.storage import check_destination
 
-    check_destination(folder := Path(arguments.out).expanduser())
-    predictor, documents = options.predictor(arguments), list(options.documents(arguments))
-    with suppress(IndexFormatError):
-        stored = {document.id for document in load(folder)[0].index or ()}
-        if lost := stored - {document.id for document in documents}:
-            log.warning(
-                "%s has %s that these inputs lack, and that the new index will not have. "
-                "To keep them, press Ctrl-C and use `kprag add`.",
-                *(folder, counted(len(lost))),
-            )
+    check_destination(Path(arguments.out).expanduser())
+    predictor, documents = options.predictor(arguments), options.documents(arguments)
     # Saved before any LLM is called, so that a failure there does not lose the training.
     alone = kprag.Predictor(**options.given(arguments, *options.MODELS, "ray"))
     predictor.model = alone.fit(documents).model
@@ -100,7 +92,8 @@ def info(arguments: Namespace) -> None:
     from kprag import storage
 
     model, _ = storage.load(folder := Path(arguments.index).expanduser())
-    storage.verify(folder)
+    if storage.is_large(folder):
+        storage.verify(folder)
     for name, value in model.describe().items():
         print(f"{name:<19}{printable(value)}")
 

@@ -13,8 +13,6 @@ from kprag.text.advice import language_notes
 
 log = logging.getLogger("kprag")
 
-_RELATED = 0.25  # the least share of words that a text keeps when it is corrected
-
 
 def labelled(documents: Iterable[Document], language: Language) -> list[Document]:
     """Those with text and keyphrases. Of a record that is given twice, the later one counts."""
@@ -51,21 +49,3 @@ def labelled(documents: Iterable[Document], language: Language) -> list[Document
     if notes.total() > len(sample) / 2:
         log.warning("In most of these documents: %s", notes.most_common(1)[0][0])
     return list(kept.values())
-
-
-def report_replacements(
-    added: Iterable[Document], stored: Iterable[Document], language: Language
-) -> None:
-    """Two exports that are each numbered from 1 must not overwrite each other unseen."""
-    new, unrelated = {document.id: document for document in added}, []
-    for old in (document for document in stored if document.id in new):
-        before, after = (set(Text.of(d, language).content[0].tolist()) for d in (old, new[old.id]))
-        same_title = old.title and old.title == new[old.id].title
-        if not same_title and len(before & after) < _RELATED * min(len(before), len(after)):
-            unrelated.append(old)
-    if unrelated:
-        log.warning(
-            "%d replaced an unrelated text with the same id, such as %s (%r). To keep both, "
-            "give the old records again under other ids.",
-            *(len(unrelated), unrelated[0].id, unrelated[0].text[:40]),
-        )
