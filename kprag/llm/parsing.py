@@ -4,37 +4,32 @@ import json
 import re
 from typing import Any
 
+from kprag.llm.chatter import REFUSAL, answer, is_chatter
+
 MAX_WORDS = 12  # a longer item is a sentence
 MAX_CHARACTERS = 150
 
-_THINKING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*", re.S)
-_REFUSAL = re.compile(
-    r"\W*(?:sorry[,.!]|unfortunately,|as an ai\b|my apologies|there (?:is|are) no\b"
-    r"|no key ?(?:words|phrases)\b|(?:none|n/a)\W*$|i(?:['’]m| am) (?:\w+ )?(?:sorry|afraid|unable|"
-    r"not able)|i (?:apologi[sz]e|can['’]?t|cannot|can not|won['’]t|will not|do not|don['’]t)\b)",
-    re.I,
-)
-_CHATTER = re.compile(
-    r"(?:sure|certainly|of course|okay)[,.!]|(?:here (?:are|is)|here['’]s|let me|i hope|"
-    r"hope this|feel free|would you|if you|these (?:are|key\w+)|note:)\s",
-    re.I,
-)
 _JSON_START = re.compile(r'\{\s*"[^"\n]*"\s*:|\[\s*(?:["\'{]|\]\s*(?:```)?$)')
 _STRING = re.compile(r""""((?:[^"\\\n]|\\.)*)"(\s*:)?|(?<!\w)'((?:[^'"\\\n]|\\.)*)'(\s*:)?|\]""")
 _BULLET = re.compile(r"\s*(?:[-*+–]\s+|•\s*|\(?\d{1,3}[.)]\s+|\d{1,3}[.)](?=[^\W\d]{2}))")
-_LABEL = re.compile(r"^[^;:]*\b(?:key[ -]?(?:words?|phrases?|terms)|tags)\b[^;:]*:[*_\s]*", re.I)
+_NEXT_NUMBER = re.compile(r",? \d{1,2}[.)] ")
+_KEYWORDS = r"\b(?:key[ -]?(?:words?|phrases?|terms)|tags)\b"
+_LABEL = re.compile(rf"^[^;:]*{_KEYWORDS}[^;:]*:[*_\s]*|^the (?:\w+ )?{_KEYWORDS} are ", re.I)
+_HEADING = re.compile(
+    r"^\**[^\W\da-z][^\WA-Z][^;:,]{0,30}:[*\s]+(?=[^:]*[;,][^:]*$)"
+)  # Drugs: a; b
 _BARE_LABEL = re.compile(r"^\W*key[ -]?(?:word|phrase)s?[ \d*]*:[*\s]*", re.I)
-_GLOSS = re.compile(r"(?<=\w)\*\*\s*[:–—(-].*|:\*\*.*|: .*| [–—] .*")
+_GLOSS = re.compile(r"(?<=\w)\*\*\s*[:–—(-].*|:\*\*.*|: .*| [–—] .*| - (?:the|an?) .*")
+_BRACKETED = re.compile(r"^\[([^][]*[;,][^][]*)\]$")
+_TABLE_HEAD = re.compile(r"^\|.*\n\|[-:| ]+$", re.M)
+_TABLE_ROW = re.compile(r"^\|(?: *\d+\.? *\|)?([^|\n]*)\|.*", re.M)
+_WIDE_MARKS = str.maketrans({"、": ";", "，": ";", "；": ";", "：": ": "})
+_CURLY_JSON = re.compile(r"[{\[]\s*“.*", re.S)
 _COMMA = re.compile(r"(?:(?<!\d),|,(?!\d))(?<!\b[A-Z],)(?![^()]*\))|(?<=\b[A-Z]),\s(?![^()]*\))")
 
 
-def answer(reply: str) -> str:
-    """The reply without the model's reasoning."""
-    return _THINKING.sub("", reply).strip()
-
-
 def is_refusal(reply: str) -> bool:
-    return bool(_REFUSAL.match(_BARE_LABEL.sub("", answer(reply)))) and not parse(reply)
+    return bool(REFUSAL.match(_BARE_LABEL.sub("", answer(reply)))) and not parse(reply)
 
 
 def parse(reply: str, truncated: bool = False) -> list[str]:
@@ -44,7 +39,7 @@ def parse(reply: str, truncated: bool = False) -> list[str]:
 
 def list_items(reply: str, truncated: bool = False) -> list[str]:
     """The items of the reply's list, whether or not they are phrases."""
-    text = answer(reply)
+    text = _CURLY_JSON.sub(lambda match: re.sub("[“”]", '"', match[0]), answer(reply))
     if start := _JSON_START.search(text):
         items = _json_items(text[start.start() :])
     else:
@@ -69,8 +64,10 @@ def _json_items(text: str) -> list[str]:
 
 
 def _strings(value: Any) -> list[str]:
-    if isinstance(value, dict):
+    if isinstance(value, dict) and not value.get("error"):
         named = [v for k, v in value.items() if re.search("key|phrase|term|tags", k, re.I)]
+        if whole := value.get("keyphrases", value.get("keywords")):
+            named = _split(whole) if isinstance(whole, str) else named
         lists = [v for v in value.values() if isinstance(v, list | dict)]
         value = named or lists or [v for v in value.values() if isinstance(v, str)][:1]
     if isinstance(value, list):
@@ -86,21 +83,31 @@ def _unescape(string: str) -> str:
 
 
 def _text_items(text: str) -> list[str]:
+    text = _TABLE_ROW.sub(r"- \1", _TABLE_HEAD.sub("", text)).translate(_WIDE_MARKS)
     lines = [line.strip() for line in text.splitlines() if not line.startswith(("```", "# ", "##"))]
     if bulleted := [line[match.end() :] for line in lines if (match := _BULLET.match(line))]:
-        items = [_GLOSS.sub("", _BARE_LABEL.sub("", line)) for line in bulleted if line[-1:] != ":"]
-        return [item for line in items for item in line.split(";")]
+        announced = any(map(_LABEL.match, lines)) or re.search(r"\bhere (?:are|is)\b", text, re.I)
+        return [] if REFUSAL.match(text) and not announced else _bulleted_items(bulleted)
     labelled = [rest for line in lines if (rest := _LABEL.sub("", line)) and rest != line]
-    if _REFUSAL.match(labelled[0] if labelled else text):
+    if REFUSAL.match(labelled[0] if labelled else text):
         return []
-    lines = labelled or [line for line in lines if line and not _is_chatter(line)]
-    if separated := [line for line in lines if ";" in line]:
-        return [item for line in separated for item in line.split(";")]
-    return [item.strip().removeprefix("and ") for line in lines for item in _COMMA.split(line)]
+    lines = labelled or [_HEADING.sub("", line) for line in lines if line and not is_chatter(line)]
+    lines = [_BRACKETED.sub(r"\1", line) for line in lines]
+    separated = [line for line in lines if ";" in line]
+    return [item for line in separated or lines for item in _split(line)]
 
 
-def _is_chatter(line: str) -> bool:
-    return line.rstrip("*").endswith((":", "!", "?")) or bool(_CHATTER.match(line))
+def _bulleted_items(lines: list[str]) -> list[str]:
+    items = [_GLOSS.sub("", _BARE_LABEL.sub("", line)) for line in lines if line[-1:] != ":"]
+    if len(items) == 1:  # the whole list is on one line
+        return _split(_NEXT_NUMBER.sub(";", items[0]))
+    return [item for line in items for item in line.split(";")]
+
+
+def _split(line: str) -> list[str]:
+    if ";" in line:
+        return line.split(";")
+    return [item.strip().removeprefix("and ") for item in _COMMA.split(line)]
 
 
 def _clean(item: str) -> str:
@@ -116,4 +123,4 @@ def _clean(item: str) -> str:
 
 def _is_phrase(phrase: str) -> bool:
     short = len(phrase) <= MAX_CHARACTERS and phrase.count(" ") < MAX_WORDS
-    return short and any(map(str.isalnum, phrase)) and not _REFUSAL.match(phrase)
+    return short and any(map(str.isalnum, phrase)) and not REFUSAL.match(phrase)

@@ -1,6 +1,7 @@
 """Prompts: TOML files that are found, checked and filled in."""
 
 import hashlib
+import logging
 import re
 import tomllib
 from collections.abc import Mapping
@@ -18,6 +19,9 @@ _PLACEHOLDERS = {
     "example": ("text", "title", "body", "language"),
     "query": ("text", "title", "body", "language", "candidates"),
 }
+_NAMES = "|".join(_PLACEHOLDERS["query"])
+_MISTYPED = re.compile(rf"\{{\{{ *(?:{_NAMES}) *\}}\}}|\{{(?:{_NAMES})\b(?! *\}}|: )\S*")
+_TYPESET = re.compile("[‘’“”\xa0]")
 _CHOICES = {"reply": tuple(FORMATS), "example_phrases": ("all", "present", "absent")}
 _TYPES = dict.fromkeys(["description", *_PLACEHOLDERS, *_CHOICES], str) | {"example_tokens": int}
 
@@ -69,21 +73,29 @@ def load_prompt(name: str | Path | Prompt) -> Prompt:
             raise PromptError(f"{path} has {key} = {value!r}. Use: {', '.join(_CHOICES[key])}.")
     prompt = Prompt(path, **settings)
     for part in _PLACEHOLDERS:
-        _check_placeholders(path, part, set(_PLACEHOLDER.findall(getattr(prompt, part))))
+        _check_placeholders(path, part, getattr(prompt, part))
     return prompt
 
 
 def list_prompts() -> list[Prompt]:
-    """Every prompt that a name alone finds."""
-    return [load_prompt(path) for path in _named().values()]
+    """Every prompt that a name alone finds. A broken one gets a warning."""
+    prompts = []
+    for path in _named().values():
+        try:
+            prompts.append(load_prompt(path))
+        except PromptError as error:
+            logging.getLogger("kprag").warning("%s", error)
+    return prompts
 
 
 def copy_prompt(name: str | Path, destination: str | Path | None = None) -> Path:
     """Copy a prompt out for editing, by default into ./prompts, where its name then finds it."""
     source = _find(name)
     target = Path(destination or Path("prompts", source.name)).expanduser()
-    if target.is_dir():
+    if target.is_dir() or str(destination).endswith(("/", "\\")):
         target /= source.name
+    elif not target.suffix:
+        target = target.with_suffix(".toml")
     try:
         content = source.read_bytes()
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -111,21 +123,26 @@ def _find(name: str | Path) -> Path:
 
 
 def _read(path: Path) -> dict[str, Any]:
+    text = ""
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(text := path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
+        typeset = ", with no curly quotes or non-breaking spaces" * bool(_TYPESET.search(text))
         raise PromptError(
-            f"Cannot read the prompt {path} ({error}). "
-            "Write it as TOML in UTF-8; `kprag prompt copy default FILE` gives a start."
+            f"Cannot read the prompt {path} ({error}). Write it as TOML in UTF-8{typeset}; "
+            "`kprag prompt copy default FILE` gives a start."
         ) from error
 
 
-def _check_placeholders(path: Path, part: str, used: set[str]) -> None:
+def _check_placeholders(path: Path, part: str, template: str) -> None:
+    used = set(_PLACEHOLDER.findall(template))
     valid = ", ".join(f"{{{name}}}" for name in _PLACEHOLDERS[part])
     if unknown := sorted(used.difference(_PLACEHOLDERS[part])):
         raise PromptError(
             f"{path} has the unknown placeholder {{{unknown[0]}}} in {part}. Use: {valid}."
         )
+    if typo := _MISTYPED.search(template):
+        raise PromptError(f"{path} has the mistyped placeholder {typo[0]} in {part}. Use: {valid}.")
     whole = "text" in used or {"title", "body"} <= used
     if (part == "query" and not whole) or (part == "example" and not used - {"language"}):
         raise PromptError(

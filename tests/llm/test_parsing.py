@@ -26,11 +26,26 @@ REPLIES = [
     "1) **3D printing**: a process\n2) **1,3-butadiene** - a gas\n3) 802.11ax: a standard; new",
     "Here are the keyphrases:\n3D printing\n1,3-butadiene\n802.11ax\nI hope this helps.",
     "I'm sorry for the wait. The keywords are: 3D printing, 1,3-butadiene, 802.11ax",
+    "I can't see a title, but here are the topics:\n- 3D printing\n- 1,3-butadiene\n- 802.11ax",
+    "The main keyphrases are 3D printing, 1,3-butadiene, and 802.11ax.",
+    "Mots-clés : 3D printing, 1,3-butadiene, 802.11ax",
+    "Schlüsselwörter: 3D printing; 1,3-butadiene; 802.11ax",
+    "Drugs: 3D printing; 1,3-butadiene; 802.11ax",
+    "1. 3D printing - a process\n2. 1,3-butadiene - the gas\n3. 802.11ax",
+    "1. 3D printing 2. 1,3-butadiene 3. 802.11ax",
+    "- 3D printing, 1,3-butadiene, 802.11ax",
+    "[3D printing, 1,3-butadiene, 802.11ax]",
+    "3D printing、1,3-butadiene，802.11ax",
+    '{"keyphrases": "3D printing, 1,3-butadiene, 802.11ax"}',
+    "{“keyphrases”: [“3D printing”, “1,3-butadiene”, “802.11ax”]}",
+    "| # | Phrase |\n|---|---|\n| 1 | 3D printing |\n| 2 | 1,3-butadiene |\n| 3 | 802.11ax |",
 ]
 phrase_lists = st.lists(st.from_regex(r"[a-z]{2}[0-9é+#]{1,4}( [a-z]{2,6})?", fullmatch=True))
 
 
-@pytest.mark.parametrize("thinking", ["", '<think>Maybe ["a"]; or\n- b</think>\n', "a; b</think>"])
+@pytest.mark.parametrize(
+    "thinking", ["", '<think>Maybe ["a"]; or\n- b</think>\n', "a; b</think>", "[THINK]a; b[/THINK]"]
+)
 @pytest.mark.parametrize("reply", REPLIES)
 def test_every_form_gives_the_same_phrases(thinking, reply):
     assert parse(thinking + reply) == PHRASES
@@ -52,6 +67,11 @@ def test_technical_terms_stay_whole(separator):
         "As an AI language model, I have no view.",
         "None.",
         "Keyphrases: I'm sorry, but I see no text.",
+        "I'm sorry, I can't help with that. You could:\n1. Contact a doctor\n2. Call a helpline",
+        "Désolé, je ne peux pas répondre à cette demande.",
+        "Es tut mir leid, aber dabei kann ich nicht helfen.",
+        "Lo siento, no puedo ayudar con eso.",
+        "Извините, я не могу помочь.",
     ],
 )
 def test_a_refusal_gives_no_phrases(reply):
@@ -77,6 +97,26 @@ def test_any_reply_gives_clean_phrases(reply, truncated):
     for phrase in parse(reply, truncated):
         assert phrase == phrase.strip() != ""
         assert phrase.isprintable()
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "The text is too short to extract keywords.",
+        "The service is overloaded, please try again later.",
+        '{"error": "rate limit exceeded"}',
+    ],
+)
+def test_prose_and_errors_are_not_phrases(reply):
+    assert parse(reply) == []
+
+
+@pytest.mark.parametrize(
+    "terms",
+    [["ISM: clouds", "stars"], ["Sun: corona", "Sun: flares"], ["Anemia, Sickle Cell", "x"]],
+)
+def test_subject_headings_keep_their_punctuation(terms):
+    assert parse("; ".join(terms)) == terms
 
 
 def test_a_phrase_about_keywords_is_not_a_label():

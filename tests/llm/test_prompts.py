@@ -26,6 +26,14 @@ def test_a_copy_shadows_the_shipped_prompt_and_is_never_overwritten():
     assert load_prompt("minimal").query == "Mine: {text}"
 
 
+def test_a_copy_is_found_by_its_name_and_a_broken_prompt_hides_no_other(caplog):
+    assert copy_prompt("minimal", "new/") == Path("new/minimal.toml")
+    copy_prompt("minimal", "prompts/mine")
+    Path("prompts/broken.toml").write_text("query = ")
+    assert "mine" in [prompt.name for prompt in list_prompts()]
+    assert "broken.toml" in caplog.text
+
+
 def test_an_edit_changes_the_next_call_and_the_identity(server, served, query):
     path = copy_prompt("default", "mine.toml")
     llm = served(prompt=path)
@@ -61,6 +69,10 @@ def test_the_identity_names_the_model_the_prompt_and_the_samples(served):
         ("query = '{text}'\nexample_tokens = 0", "above 0"),
         ("query = '{text}'\nreply = 'xml'", "Use: json, semicolons, lines"),
         ("query = {text}", "line 1"),
+        ("query = “{text}”", "no curly quotes"),
+        ("query = '{{text}}'", r"mistyped placeholder \{\{text\}\}"),
+        ("query = '{text} in {language)'", r"mistyped placeholder \{language\)"),
+        ("query = '{text} {candidates:}'", "mistyped placeholder"),
     ],
 )
 def test_a_faulty_prompt_fails_at_once_and_names_its_file(content, message, served):
