@@ -2,8 +2,8 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from kprag.arrays import top
 from kprag.assembly import assemble, spelling
 from kprag.document import Document
 from kprag.llm import LLM
+from kprag.llm.voting import vote
 from kprag.model import Model
 from kprag.prediction import Prediction
 from kprag.progress import progress
@@ -20,9 +21,11 @@ from kprag.ranking.reranker import Ranking
 from kprag.ranking.selection import select
 from kprag.ranking.trust import Trust
 from kprag.ranking.vocabulary import Vocabulary
+from kprag.retrieval.examples import examples
 from kprag.retrieval.index import Neighbourhood
 from kprag.saved import SavedPredictions
 from kprag.source import Proposal, Query, Source, ask
+from kprag.text import Language
 from kprag.threads import chunks, small_matrices
 
 log = logging.getLogger("kprag")
@@ -47,10 +50,15 @@ class Pipeline:
     mode: str
     top: int | None
     explain: bool
+    _announced: set[str] = field(default_factory=set)
 
     @property
     def llm(self) -> LLM | None:
         return next((source for source in self.others if isinstance(source, LLM)), None)
+
+    def pinned(self) -> Self:
+        """For one call: a prompt that is edited meanwhile does not change it halfway."""
+        return replace(self, others=[s.pinned() if isinstance(s, LLM) else s for s in self.others])
 
     def batches(self, documents: Iterable[Document]) -> Iterator[list[Document]]:
         """Large enough to keep an LLM's server busy, and small enough to hold."""
@@ -74,16 +82,15 @@ class Pipeline:
         if not self.others:  # each is finished while the next ones are being encoded
             with small_matrices():
                 return [self._finish(*pair, {}) for pair in self._ranked(documents)]
-        prepared = self.prepare(documents)
+        trusts, prepared = self.trusts(), self.prepare(documents)
         asked = [query for query, _ in prepared if query.text.has_words]
         for source in self.others:
             ask(source, asked)
-        trusts = self.trusts()
         with small_matrices():
             return [self._finish(query, ranking, trusts) for query, ranking in prepared]
 
     def trusts(self) -> dict[str, Trust]:
-        return {source.name: self._trust(source) for source in self.others if self._merges}
+        return {source.name: self._trust(source) for source in self.others if self.own}
 
     def prepare(self, documents: Sequence[Document]) -> list[tuple[Query, Ranking]]:
         """Everything that comes before the other sources."""
@@ -99,14 +106,15 @@ class Pipeline:
         assert index
         fingerprints, rows = np.unique(index.statistics.fingerprints, return_index=True)
         rows = rows[np.isin(fingerprints, list(held_out))]
-        if isinstance(source, SavedPredictions):
+        if isinstance(source, SavedPredictions) and len(rows) >= _FEWEST_LESSONS:
+            remedy = f"Its ids must be the index's, such as {index[rows[0]].id!r}"
             rows = rows[[index[row].id in source.phrases for row in rows]]
         else:
-            rows = rows[:TRUST_DOCUMENTS]
+            rows, remedy = rows[:TRUST_DOCUMENTS], "Fit more labelled ones"
         if len(rows) < _FEWEST_LESSONS:
             log.warning(
-                "Trust in %s needs %d held-out documents, and there are %d. Give more.",
-                *(source.name, _FEWEST_LESSONS, len(rows)),
+                "Trust in %s needs %d held-out documents, and it has %d. %s.",
+                *(source.name, _FEWEST_LESSONS, len(rows), remedy),
             )
             return []
         pairs = [(q, held_out[q.text.fingerprint]) for q in self.model.indexed_queries(rows)]
@@ -131,14 +139,12 @@ class Pipeline:
             if len(lessons) >= _FEWEST_LESSONS:
                 learnt[name] = trust.learn(lessons)
             else:
+                cause = next((f" {p.error}" for p in proposals if p.error), "")
                 log.warning(
-                    "%s answered for %d documents, too few to learn from.", name, len(lessons)
+                    "%s answered for %d documents, too few to learn from.%s",
+                    *(name, len(lessons), cause),
                 )
         return replace(self.model, trust=learnt)
-
-    @property
-    def _merges(self) -> bool:
-        return bool(self.own) or len(self.others) > 1
 
     def _ranked(self, documents: Sequence[Document]) -> Iterator[tuple[Query, Ranking]]:
         for queries in chunks(self.model.queries(documents), _STAGE):
@@ -158,7 +164,7 @@ class Pipeline:
         query.shortlist = [spelling(ranking.keys[row], query, self.model.index) for row in best]
         if isinstance(query.neighbours, Neighbourhood):
             seed = query.text.fingerprint if self.random_examples else None
-            query.examples = query.neighbours.examples(self.shots, seed)
+            query.examples = examples(query.neighbours, query, self.shots, seed)
 
     def _trust_name(self, source: Source) -> str:
         if not isinstance(source, LLM):
@@ -172,20 +178,18 @@ class Pipeline:
             self._announced.add(name)
             log.warning(
                 "The vote of %s gets a cautious default trust. To learn how good it is on your "
-                "labels, give it to `kprag fit` or `kprag trust`.",
+                "labels, give it to `kprag fit` or `kprag trust`.%s",
                 name,
+                f" The index has trust for: {'; '.join(self.model.trust)}."
+                * bool(self.model.trust),
             )
         return self.model.trust.get(name, Trust(**shipped.load("trust")))
-
-    @cached_property
-    def _announced(self) -> set[str]:
-        return set()
 
     def _finish(self, query: Query, ranking: Ranking, trusts: dict[str, Trust]) -> Prediction:
         text, model = query.text, self.model
         given = {s.name: query.proposals.get(s.name, Proposal()) for s in self.others}
-        if not self._merges:
-            [lone] = given.values()
+        if not self.own:
+            lone = _agreement(list(given.values()), text.language)
             ranking = self.vocabulary.restrict(_as_given(lone, query), text, model.index)
             chosen = list(range(len(ranking.keys)))[: self.top or lone.chosen]
             return assemble(query, ranking, chosen, None, self.vocabulary, self.explain)
@@ -204,6 +208,16 @@ class Pipeline:
             named=named,
         )
         return assemble(query, ranking, chosen, model.index, self.vocabulary, self.explain)
+
+
+def _agreement(proposals: Sequence[Proposal], language: Language) -> Proposal:
+    """With no reranker to correct, phrases go by how many sources give them, then by how early."""
+    if len(proposals) == 1:
+        return proposals[0]
+    answers = [keys for proposal in proposals if (keys := proposal.answer(language))]
+    scores = vote(answers, key=str)
+    usual = round(sum(map(len, answers)) / max(len(answers), 1))
+    return Proposal(list(scores), list(scores.values()), keys=list(scores), chosen=usual)
 
 
 def _as_given(proposal: Proposal, query: Query) -> Ranking:

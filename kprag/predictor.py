@@ -188,12 +188,14 @@ class Predictor:
 
     def dry_run(self, documents: Iterable[Any] | None = None) -> Estimate:
         """What `predict_many` would send to the LLM or, with no documents, `learn_trust`."""
-        llm, pipeline = self._llm(), self._pipeline()
-        if llm not in pipeline.others:
+        self._llm()
+        pipeline = self._pipeline()
+        if not (llm := pipeline.llm):
             return Estimate()
         if documents is None:
             self._index()
             return llm.estimate([query for query, _ in pipeline.lessons(llm)])
+        pipeline.trusts()  # a run would warn of default trust, so say it before one is paid for
         batches = map(pipeline.prepare, pipeline.batches(as_documents(documents)))
         asked = ([query for query, _ in batch if query.text.has_words] for batch in batches)
         return sum(map(llm.estimate, asked), Estimate())
@@ -224,7 +226,7 @@ class Predictor:
         state = [value for name, value in vars(self).items() if not name.startswith("_")]
         if not self._wired or any(a is not b for a, b in zip(state, self._wired[0], strict=False)):
             self._wired = state, self._wire()
-        return self._wired[1]
+        return self._wired[1].pinned()
 
     def _wire(self) -> Pipeline:
         model = self.model

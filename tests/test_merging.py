@@ -7,7 +7,7 @@ import pytest
 from llm_server import LLMServer, error
 
 from kprag import Document, Predictor, evaluate
-from kprag.errors import InputError
+from kprag.errors import InputError, LLMError
 from kprag.llm import LLM
 from kprag.source import Proposal
 
@@ -108,3 +108,61 @@ def test_a_real_local_llm_runs_with_retrieved_examples(index, new):
     assert merged.keyphrases
     assert predictor.predict(new[0]).keyphrases
     assert not merged.error
+
+
+def test_other_sources_merge_by_agreement_when_there_is_no_reranker(new):
+    lists = {"a": ["zebra", "heat pump", "Solar Power"], "b": ["solar power", "yak", "heat pumps"]}
+    saved = {name: [{"id": new[0].id, "keyphrases": given}] for name, given in lists.items()}
+    prediction = Predictor(saved=saved, sources="a,b").predict(new[0])
+    assert [phrase.text.lower() for phrase in prediction] == ["solar power", "heat pump", "zebra"]
+    assert prediction.keyphrases[0].sources == ["a", "b"]
+
+
+def test_useless_sources_do_not_dilute_a_good_one(index, labelled, new):
+    def rows(answer):
+        return [{"id": d.id, "keyphrases": answer(d)} for d in labelled + new]
+
+    good = {"good": rows(lambda d: d.keyphrases)}
+    junk = {f"junk{n}": rows(lambda d, n=n: d.body.split()[n : n + 5]) for n in (2, 9)}
+    alone, mixed = (Predictor.load(index, saved=s).learn_trust() for s in (good, good | junk))
+    assert f1(mixed, new) > f1(alone, new) - 0.03
+
+
+@pytest.mark.parametrize("examples", ["nearest", "random"])
+def test_no_example_is_a_part_of_the_document_or_its_whole(index, labelled, new, examples):
+    record = labelled[0]
+    full_text = " ".join([record.body, *(document.body for document in new)])
+    versions = [
+        Document(record.title),
+        Document(record.body[: len(record.body) // 2], record.title),
+        Document(full_text),
+        Document(new[0].body, record.title, id=record.id),
+    ]
+    llm = LLM("ollama:any", context=100_000)
+    predictor = Predictor.load(index, llm=llm, shots=60, examples=examples)
+    for version in versions:
+        [messages] = predictor.render(version).conversations
+        assert len(messages) == 2 * len(labelled)  # every other record, in two turns
+        assert not any(record.body[:50] in message.content for message in messages[:-1])
+
+
+def test_a_prompt_that_is_edited_during_a_run_applies_from_the_next_call(tmp_path):
+    (prompt := tmp_path / "mine.toml").write_text('query = "Old: {text}"')
+    with LLMServer() as server:
+        predictor = Predictor(LLM("openai:test", base_url=server.url, prompt=prompt, cache="off"))
+        predictions = predictor.predict_many(f"Topic number{n}" for n in range(260))
+        next(predictions)
+        prompt.write_text('query = "New: {text}"')
+        list(predictions)
+        predictor.predict("One more topic")
+    assert [call.document[:3] for call in server.calls] == ["Old"] * 260 + ["New"]
+    assert predictor.llm.usage.requests == 261
+
+
+def test_trust_says_why_it_learnt_nothing(index, caplog):
+    with LLMServer(error(400, "Not a chat model")) as server:
+        llm = served(server)
+        with pytest.raises(LLMError, match="Not a chat model"):
+            Predictor.load(index, llm=llm).learn_trust()
+    Predictor.load(index, saved={"other": [{"id": "x", "keyphrases": ["y"]}]}).learn_trust()
+    assert "ids must be the index's" in caplog.text

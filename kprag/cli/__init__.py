@@ -36,6 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         _end_bars()
         resumes = arguments.command in ("finetune", "compare")
+        resumes |= bool(vars(arguments).get("llm")) and vars(arguments).get("cache") != "off"
         log.error("Interrupted.%s", " The same command resumes from what was saved." * resumes)
         return 130
     except (KpragError, OSError) as error:

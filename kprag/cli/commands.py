@@ -76,6 +76,8 @@ def trust(arguments: Namespace) -> int | None:
     before = predictor.model.trust
     status = _learn_trust(predictor, arguments, arguments.index)
     learnt = any(before.get(name) is not new for name, new in predictor.model.trust.items())
+    if learnt:
+        log.info("Saved the trust to %s.", arguments.index)
     return status if learnt or arguments.dry_run else 1
 
 

@@ -94,6 +94,8 @@ def commas(text: str) -> list[str]:
 def _prices(text: str) -> tuple[float, float]:
     try:
         first, second = map(float, text.split(","))
+        if not (first >= 0 and second >= 0):
+            raise ValueError
     except ValueError:
         raise ArgumentTypeError("give two numbers, such as 0.15,0.60") from None
     return first, second

@@ -1,5 +1,6 @@
 """From parsed arguments to the API's objects."""
 
+import logging
 from argparse import Namespace
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -11,6 +12,8 @@ from kprag.io import read_documents
 
 if TYPE_CHECKING:
     from kprag.predictor import Predictor
+
+log = logging.getLogger("kprag")
 
 LLM_OPTIONS = ("base_url", "prompt", "samples", "concurrency", "context", "max_tokens", "cache")
 MODELS = ("language", "encoder", "device")
@@ -41,6 +44,8 @@ def predictor(arguments: Namespace) -> "Predictor":
     options = given(arguments, *_PREDICTOR, *MODELS, "ray")
     options["saved"] = saved(arguments)
     if getattr(arguments, "llm", None):
+        if "llm" not in map(str.strip, options.get("sources", "llm").split(",")):
+            log.warning("--sources leaves out llm, so the LLM is not asked.")
         options["llm"] = LLM(arguments.llm, **given(arguments, *LLM_OPTIONS, "device"))
     elif unused := [
         *given(arguments, *LLM_OPTIONS),

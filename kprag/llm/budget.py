@@ -46,10 +46,7 @@ class Planner:
             return Plan([self._conversation(shots, document)], notes)
         spare = room - self._size(self._conversation((), Document()))
         if spare < MIN_ROOM:
-            raise InputError(
-                f"The prompt {self.prompt.name} leaves no room for a document. "
-                "Raise --context, lower --max-tokens or shorten the prompt."
-            )
+            raise InputError(f"The prompt {self.prompt.name} leaves no room for a document.")
         shots, notes = self._shots(spare // 3)
         parts, unread = self._parts(spare - self._size(shots))
         if unread:

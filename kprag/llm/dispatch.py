@@ -7,12 +7,15 @@ from dataclasses import astuple, replace
 from functools import cached_property
 
 from kprag.cache import Cache
+from kprag.errors import LLMError
 from kprag.llm.backends import Backend
 from kprag.llm.chat import Reply, Request
-from kprag.llm.parsing import answer, is_refusal, parse
+from kprag.llm.chatter import answer
+from kprag.llm.parsing import is_refusal, parse
 from kprag.llm.usage import TYPICAL_REPLY, Estimate, Usage
 
 _NOT_CACHED = Reply(error="The LLM's reply is not in the cache. Run with --cache on to ask for it.")
+_HOPELESS = 48  # failed requests, before any that worked, that stop a run
 
 
 class Dispatcher:
@@ -21,6 +24,7 @@ class Dispatcher:
         self.cache = cache
         self.usage = Usage()
         self._counting = threading.Lock()
+        self._worked, self._failures = False, 0
 
     def replies(self, requests: Iterable[Request]) -> dict[Request, Reply]:
         """Equal requests are sent once."""
@@ -32,6 +36,7 @@ class Dispatcher:
             with self._counting:
                 self._count_cost(request, reply)
                 self._count_outcome(reply)
+                self._give_up_if_hopeless(reply)
 
         missing = []
         for request in dict.fromkeys(requests):
@@ -66,11 +71,12 @@ class Dispatcher:
             self._store.update({self._key(request): value})
 
     def _kept(self, request: Request) -> Reply | None:
-        """An overflow is kept only so that a replay can follow the run to its shorter prompt."""
+        """An overflow or a reply with no phrase is asked for again, and kept only for a replay."""
         if self.cache == "off" or not (value := self._store.get(self._key(request))):
             return None
         reply = Reply(**json.loads(value))
-        return None if reply.overflowed and self.cache == "on" else reply
+        useful = reply.refused or parse(reply.text, reply.truncated)
+        return reply if useful or self.cache == "replay" else None
 
     def _count_cost(self, request: Request, reply: Reply) -> None:
         tokens = reply.tokens
@@ -86,6 +92,13 @@ class Dispatcher:
         self.usage.truncated += reply.truncated
         self.usage.refused += reply.refused
         self.usage.failed += bool(reply.error) and not reply.overflowed
+        self._worked |= not reply.error
+
+    def _give_up_if_hopeless(self, reply: Reply) -> None:
+        self._failures += not (self._worked or reply.overflowed)
+        if self._failures == _HOPELESS:
+            self._failures = 0
+            raise LLMError(f"The first {_HOPELESS} requests all failed. The last: {reply.error}")
 
 
 def _judged(reply: Reply, request: Request) -> Reply:

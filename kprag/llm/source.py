@@ -108,6 +108,12 @@ class LLM:
         again = partial(self._again, prompt=self.prompt, concurrency=self.concurrency)
         return _revived, (again, self._backend.destination)
 
+    def pinned(self) -> "LLM":
+        """With the prompt as it is now, and the same connection and usage."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _prompt=self.prompt)
+        return twin
+
     def for_worker(self, concurrency: int, device: str) -> "LLM":
         return self._again(prompt=self.prompt, concurrency=concurrency, device=device)
 
@@ -155,7 +161,15 @@ class LLM:
         return (context - reply) * 9 // 10, reply
 
     def _plan(self, query: Query, prompt: Prompt) -> Plan:
-        return Planner(query, prompt, self._backend.count).plan(self._limits()[0])
+        room, reply = self._limits()
+        try:
+            return Planner(query, prompt, self._backend.count).plan(room)
+        except InputError as error:
+            raise InputError(
+                f"{error} The context is taken to be {self._context or self._backend.context:,} "
+                f"tokens, and {reply:,} are kept for the reply. "
+                "Raise --context, lower --max-tokens or shorten the prompt."
+            ) from None
 
     def _requests(self, plan: Plan, prompt: Prompt) -> list[Request]:
         seeds = range(1, self.samples + 1) if self.samples > 1 else [None]

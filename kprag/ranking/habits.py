@@ -17,7 +17,7 @@ from kprag.ranking.features import place_in_text, word_bags
 from kprag.ranking.reranker import Ranking
 from kprag.text import Text
 
-TRAITS, SIGNS = 27, 3
+TRAITS, SIGNS = 27, 3  # the columns of a `Reaction`
 FLOOR = 0.004  # the probability of a phrase that the reranker never saw, or all but ruled out
 
 

@@ -4,6 +4,7 @@ Trust is a logistic correction to the reranker's logit. With zero weights it cha
 it is pulled toward zero, so a source that knows nothing new does no harm.
 """
 
+import logging
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -17,7 +18,9 @@ from kprag.ranking.habits import FLOOR, Reaction
 from kprag.ranking.reranker import Ranking
 from kprag.text import Text
 
-SURPRISES, VOTES = 7, 20  # weights of each kind
+log = logging.getLogger("kprag")
+
+SURPRISES, VOTES = 7, 20  # the columns of `_features`
 _PULLS, _FOLDS = 4.0 ** np.arange(-3, 6), 5
 # Only a strong source earns weights for its votes as they stand.
 _STIFFNESS = np.repeat([1, 16], [SURPRISES, VOTES])
@@ -41,13 +44,20 @@ class Lesson(NamedTuple):
 
 
 def merge(ranking: Ranking, text: Text, opinions: Sequence[tuple[Sequence[str], Trust]]) -> Ranking:
-    """Add each source's keys, and move every score by the mean of the sources' corrections."""
+    """Add each source's keys, and move every score by the sources' corrections.
+
+    Sources often repeat each other, so together they move the scores no further than the
+    strongest would alone.
+    """
     wider = _widen(ranking, text, [key for votes, _ in opinions for key in votes])
     shifts = [
         _features(wider, votes, habits.observe(wider, text, votes), trust.habits) @ trust.weights
         for votes, trust in opinions
     ]
-    return replace(wider, scores=sigmoid(logit(wider.scores) + np.mean(shifts, 0)))
+    total, strongest = np.sum(shifts, 0), np.linalg.norm(shifts, axis=1).max()
+    if (size := np.linalg.norm(total)) > strongest:
+        total *= strongest / size
+    return replace(wider, scores=sigmoid(logit(wider.scores) + total))
 
 
 def learn(lessons: Sequence[Lesson]) -> Trust:
@@ -90,6 +100,8 @@ def _weigh(
     proven = means[-1] > 3 * errors[-1]
     close = means <= (0 if proven else errors)
     strong = means[-1] > _STRONG * losses[-1].mean()
+    verdict = "helps greatly" if strong else "helps a little" if proven else "shows no clear gain"
+    log.info("On these documents its vote %s, and is weighed accordingly.", verdict)
     weights = logistic.fit(features, right, _PULLS[close].max() * _STIFFNESS, base)
     return weights * (1 if strong else _RESTRAINT)
 
@@ -110,7 +122,7 @@ def _features(
     """The surprises, then the votes as they stand."""
     surprise, (named, early, _) = reaction.surprise(usual), reaction.signs.T
     voted, absent, unknown = named > 0, ~ranking.present, _unknown(ranking.scores)
-    prior = logit(ranking.scores.clip(FLOOR)) / 2 + 1.5
+    prior = logit(ranking.scores.clip(FLOOR)) / 2 + 1.5  # on the scale of the other columns
     _, bags = word_bags(list(ranking.keys))
     length, shared = bags.sum(1), bags @ bags[voted].T
     inside = (shared == length[:, None]).sum(1) > voted

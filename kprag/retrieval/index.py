@@ -160,17 +160,6 @@ class Neighbourhood(Sequence[Neighbour]):
         rows = rows[self.is_other(rows)]
         return [self.collection[row] for row in rows[top(self.cosines(rows), count)]]
 
-    def examples(self, count: int, seed: int | None = None) -> list[Document]:
-        """The nearest documents or, given a seed, random ones."""
-        rows = self.rows[:count]
-        if seed is not None:
-            size = len(self.collection)
-            drawn = np.random.default_rng(seed).choice(
-                size, min(size, count + len(self.copies)), False
-            )
-            rows = drawn[self.is_other(drawn)][:count]
-        return [self.collection[row] for row in rows]
-
 
 def centroids(statistics: Statistics, vectors: np.ndarray) -> np.ndarray:
     from scipy.sparse import csr_array

@@ -110,3 +110,11 @@ def test_without_an_encoding_tokens_are_estimated(as_openai, query, monkeypatch,
     Path("bare.toml").write_text("query = '{text}'")
     estimate = LLM("openai:test", prompt="bare.toml").estimate([query("Bees dance.")])
     assert (estimate.input_tokens, estimate.exact) == (3 + 7, False)
+
+
+@pytest.mark.parametrize("nothing", ['{"keyphrases": []}', "The server is busy, so try later."])
+def test_a_reply_with_no_phrase_is_asked_for_again(server, served, query, nothing):
+    server.script = [nothing, "alpha"]
+    served().propose([query()])
+    assert not served(cache="replay").propose([query()])[0].error
+    assert served().propose([query()])[0].phrases == ["alpha"]

@@ -218,3 +218,59 @@ def test_requests_overlap_and_keep_their_order_inside_an_event_loop(server, serv
     server.script = echo
     titles = [f"Paper {i}" for i in range(CONCURRENCY + 1)]
     assert [proposal.phrases[0] for proposal in asyncio.run(notebook_cell())] == titles
+
+
+@pytest.fixture
+def many(query):
+    return [query(f"Topic number{n}") for n in range(200)]
+
+
+def test_a_run_in_which_nothing_works_stops_early(server, served, many):
+    server.script = completion("", finish_reason="length")
+    with pytest.raises(LLMError, match=r"all failed.*--max-tokens"):
+        served().propose(many)
+    assert len(server.calls) < 100
+
+
+def test_many_failures_do_not_stop_a_run_in_which_something_works(server, served, many):
+    server.script = lambda call: "alpha" if "number0" in call.document else error(400)
+    for _ in range(2):  # the second time, the one that works is in the cache
+        assert sum(bool(proposal.error) for proposal in served().propose(many)) == 199
+
+
+def test_a_text_that_moderation_blocks_fails_alone(server, served, three):
+    flagged = error(403, "Your input was flagged by moderation")
+    server.script = lambda call: flagged if "Ants" in call.document else "alpha"
+    errors = [proposal.error for proposal in served().propose(three)]
+    assert "flagged" in errors[0]
+    assert errors[1:] == [None, None]
+
+
+def test_replies_in_flight_are_kept_when_a_run_stops(server, served, three):
+    arrived = threading.Event()
+
+    def script(call):
+        if "Cats" in call.document:
+            arrived.wait(10)
+            return error(429, code="insufficient_quota")
+        if "Bees" in call.document:
+            arrived.set()
+        return completion("alpha", delay=0.3)
+
+    server.script = script
+    with pytest.raises(LLMError, match="quota"):
+        served().propose(three)
+    assert served().estimate(three).cached == 2
+
+
+def test_an_error_that_quotes_a_document_changes_no_later_request(server, served, query):
+    server.script = [error(400, "Cannot read: 'The temperature of ants'")] * 2 + ["alpha"]
+    llm = served()
+    assert llm.propose([query("The temperature of ants")])[0].error
+    llm.propose([query()])
+    assert server.calls[-1].body["temperature"] == 0
+
+
+def test_a_block_with_no_text_is_an_empty_reply(server, served, query):
+    server.script = completion([{"type": "text", "text": None}])
+    assert "empty" in served().propose([query()])[0].error

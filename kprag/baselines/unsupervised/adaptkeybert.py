@@ -44,7 +44,7 @@ def few_shot(reading: Reading) -> Scores:
             "Build one with fit and give it with --index, or use adaptkeybert."
         )
     phrases, document = reading.phrase_vectors, reading.document_vector
-    labels = [reading.vectors(d.keyphrases) for d in near.examples(_SHOTS) if d.keyphrases]
+    labels = [reading.vectors(neighbour.document.keyphrases) for neighbour in near[:_SHOTS]]
     likeness = np.hstack([np.full((len(phrases), 1), _RELATED), *(phrases @ v.T for v in labels)])
     pull = _ATTENDED * (1 - softmax(_SHARPNESS * likeness, axis=1)[:, :1])
     return closeness((1 - pull) * phrases + pull * document, document)

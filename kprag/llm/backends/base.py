@@ -12,6 +12,7 @@ Receive = Callable[[Request, Reply], None]
 
 SMALL_CONTEXT = 4096  # Ollama's default, past which it drops messages without a word
 LARGE_CONTEXT = 32_000
+_GRACE = 5  # seconds that a stopped run waits for the replies that it has paid for
 
 
 class Backend(ABC):
@@ -68,5 +69,12 @@ class Remote(Backend):
             work(requests[0])
             self._tried, requests = True, requests[1:]
         with ThreadPool(max(1, min(self.concurrency, len(requests)))) as pool:
-            for _ in progress(pool.imap_unordered(work, requests), "LLM", len(requests)):
-                pass
+            try:
+                for _ in progress(pool.imap_unordered(work, requests), "LLM", len(requests)):
+                    pass
+            except BaseException:
+                stopped.set()
+                pool.close()
+                (waiting := threading.Thread(target=pool.join, daemon=True)).start()
+                waiting.join(_GRACE)
+                raise

@@ -12,6 +12,9 @@ _OVERFLOW = re.compile(
     re.I,
 )
 _DENIED = re.compile(r"Authentication|PermissionDenied")
+_MODERATED = re.compile(
+    r"^(?!.*\bkey\b).*(moderat|flagged|content.(policy|filter)|guardrail|blocked)", re.I | re.S
+)
 _NO_MODEL = re.compile(
     r"model_not_found|invalid model|not a valid model|unknown model|is pinned to"
     r"|\bmodel\b.{0,100}(not found|does not exist)",
@@ -46,7 +49,11 @@ def diagnose(error: Exception, who: str, key_hint: str, key: str = "") -> Reply:
     evidence, said = described(error), _summary(error, key)
     if status == 402 or SPENT_QUOTA.search(evidence):
         fatal = f"The quota for {who} is spent. Add credit, then run again to resume."
-    elif status in (401, 403) or _DENIED.search(kinds) or "API key not valid" in evidence:
+    elif status == 403 and _MODERATED.match(evidence):
+        return Reply(error=f"{who} would not take this text ({said}). Label it without the LLM.")
+    elif status == 403:
+        fatal = f"Access to {who} was denied ({said}). {key_hint}"
+    elif status == 401 or _DENIED.search(kinds) or "API key not valid" in evidence:
         fatal = f"Access to {who} was denied{f' (HTTP {status})' if status else ''}. {key_hint}"
     elif is_overflow(error):
         return OVERFLOW

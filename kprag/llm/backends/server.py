@@ -70,8 +70,12 @@ class Server(Remote):
         super().complete(requests, receive)
 
     def _send(self, request: Request) -> Reply:
-        options = self._options(request)
-        system = request.messages[0].role == "system" and "system" not in self._refused
+        return self._send_without(request, set(self._refused))
+
+    def _send_without(self, request: Request, dropped: set[str]) -> Reply:
+        """An option stays dropped only if that helped: an error may quote a document's words."""
+        options = self._options(request, dropped)
+        system = request.messages[0].role == "system" and "system" not in dropped
         messages = request.messages if system else without_system_role(request.messages)
         try:
             completion = self._client.chat.completions.create(
@@ -83,16 +87,15 @@ class Server(Remote):
                 hint = f"Check {self._endpoint.key_variable}, and that it may use this model."
                 return diagnose(error, self._who, hint, self._key)
         else:
+            self._refused |= dropped
             return self._read(completion)
-        self._refused.add(refused)
-        return self._send(request)
+        return self._send_without(request, dropped | {refused})
 
-    def _options(self, request: Request) -> dict[str, Any]:
+    def _options(self, request: Request, dropped: set[str]) -> dict[str, Any]:
         # Ollama ignores OpenAI's newer name without an error, so other servers get the older first.
         names = ["max_completion_tokens", "max_tokens"][:: 1 if self._endpoint.is_openai else -1]
-        limit = next((name for name in names if name not in self._refused), None)
+        limit = next((name for name in names if name not in dropped), None)
         if limit is None:
-            self._refused.difference_update(names)
             raise LLMError(
                 f"{self._who} refuses a limit of {request.max_tokens:,} tokens. Lower --max-tokens."
             )
@@ -101,7 +104,7 @@ class Server(Remote):
             options["seed"] = request.seed
         if request.format == "json":
             options["response_format"] = {"type": "json_schema", "json_schema": JSON_SCHEMA}
-        allowed = {name: value for name, value in options.items() if name not in self._refused}
+        allowed = {name: value for name, value in options.items() if name not in dropped}
         return {limit: request.max_tokens, **allowed}
 
     def _read(self, completion: Any) -> Reply:
@@ -111,7 +114,9 @@ class Server(Remote):
         except (AttributeError, LookupError, TypeError):
             return Reply(error=f"{self._who} sent no chat completion. Check the base URL.")
         if isinstance(text, list):  # some servers send blocks of text and of reasoning
-            text = "".join(block.get("text", "") for block in text if isinstance(block, dict))
+            text = "".join(
+                str(block.get("text") or "") for block in text if isinstance(block, dict)
+            )
         sent, received = (
             getattr(completion.usage, name, None) for name in ("prompt_tokens", "completion_tokens")
         )
