@@ -6,9 +6,9 @@ from typing import Any
 
 from benchmarks.common import Data, cell, gain, header, reuse_vectors, row, run, score
 from kprag import Document, Predictor
+from kprag.calibration import TRUST_DOCUMENTS
 from kprag.evaluation import Report
 from kprag.llm import LLM
-from kprag.pipeline import TRUST_DOCUMENTS
 from kprag.saved import SavedPredictions
 
 METRIC = "all F1@M"

@@ -23,15 +23,12 @@ from kprag.ranking.trust import Trust
 from kprag.ranking.vocabulary import Vocabulary
 from kprag.retrieval.examples import examples
 from kprag.retrieval.index import Neighbourhood
-from kprag.saved import SavedPredictions
 from kprag.source import Proposal, Query, Source, ask
 from kprag.text import Language
 from kprag.threads import chunks, small_matrices
 
 log = logging.getLogger("kprag")
 
-TRUST_DOCUMENTS = 100  # that a source is asked about, to learn how far to trust it
-_FEWEST_LESSONS = 20
 _BATCH, _BATCH_CHARACTERS = 256, 1_000_000
 _STAGE = 8  # documents that pass each stage together, which keeps it in the processor's cache
 _SHORTLIST = 20
@@ -97,54 +94,22 @@ class Pipeline:
         with small_matrices():
             prepared = list(self._ranked(documents))
         for query, ranking in prepared:
-            self._brief(query, ranking)
+            self.brief(query, ranking)
         return prepared
 
-    def lessons(self, source: Source) -> list[tuple[Query, Ranking]]:
-        """The held-out documents to ask a source about: a few, or all that a file has."""
-        index, held_out = self.model.index, self.model.held_out
-        assert index
-        fingerprints, rows = np.unique(index.statistics.fingerprints, return_index=True)
-        rows = rows[np.isin(fingerprints, list(held_out))]
-        if isinstance(source, SavedPredictions) and len(rows) >= _FEWEST_LESSONS:
-            remedy = f"Its ids must be the index's, such as {index[rows[0]].id!r}"
-            rows = rows[[index[row].id in source.phrases for row in rows]]
-        else:
-            rows, remedy = rows[:TRUST_DOCUMENTS], "Fit more labelled ones"
-        if len(rows) < _FEWEST_LESSONS:
-            log.warning(
-                "Trust in %s needs %d held-out documents, and it has %d. %s.",
-                *(source.name, _FEWEST_LESSONS, len(rows), remedy),
-            )
-            return []
-        pairs = [(q, held_out[q.text.fingerprint]) for q in self.model.indexed_queries(rows)]
-        for query, ranking in pairs:
-            self._brief(query, ranking)
-        return pairs
+    def brief(self, query: Query, ranking: Ranking) -> None:
+        """Give a query what a prompt may show: the best phrases so far, and examples."""
+        best = top(ranking.scores, _SHORTLIST)
+        query.shortlist = [spelling(ranking.keys[row], query, self.model.index) for row in best]
+        if isinstance(query.neighbours, Neighbourhood):
+            seed = query.text.fingerprint if self.random_examples else None
+            query.examples = examples(query.neighbours, query, self.shots, seed)
 
-    def learn_trust(self) -> Model:
-        learnt = dict(self.model.trust)
-        language = self.model.language
-        for source in self.others:
-            if not (pairs := self.lessons(source)):
-                continue
-            name = self._trust_name(source)
-            log.info("Learning how far to trust %s on %d documents.", name, len(pairs))
-            proposals = source.propose([query for query, _ in pairs])
-            lessons = [
-                trust.Lesson(ranking, q.text, votes, language.keys(q.document.keyphrases))
-                for (q, ranking), proposal in zip(pairs, proposals, strict=True)
-                if (votes := proposal.answer(language))
-            ]
-            if len(lessons) >= _FEWEST_LESSONS:
-                learnt[name] = trust.learn(lessons)
-            else:
-                cause = next((f" {p.error}" for p in proposals if p.error), "")
-                log.warning(
-                    "%s answered for %d documents, too few to learn from.%s",
-                    *(name, len(lessons), cause),
-                )
-        return replace(self.model, trust=learnt)
+    def trust_name(self, source: Source) -> str:
+        if not isinstance(source, LLM):
+            return source.name
+        kind = " random" if self.random_examples and self.shots else ""
+        return f"{source.identity} with {self.shots}{kind} shots"
 
     def _ranked(self, documents: Sequence[Document]) -> Iterator[tuple[Query, Ranking]]:
         for queries in chunks(self.model.queries(documents), _STAGE):
@@ -159,29 +124,16 @@ class Pipeline:
             proposals = [query.proposals[source.name] for query in queries]
         return list(map(_as_given, proposals, queries))
 
-    def _brief(self, query: Query, ranking: Ranking) -> None:
-        best = top(ranking.scores, _SHORTLIST)
-        query.shortlist = [spelling(ranking.keys[row], query, self.model.index) for row in best]
-        if isinstance(query.neighbours, Neighbourhood):
-            seed = query.text.fingerprint if self.random_examples else None
-            query.examples = examples(query.neighbours, query, self.shots, seed)
-
-    def _trust_name(self, source: Source) -> str:
-        if not isinstance(source, LLM):
-            return source.name
-        kind = " random" if self.random_examples and self.shots else ""
-        return f"{source.identity} with {self.shots}{kind} shots"
-
     def _trust(self, source: Source) -> Trust:
-        name = self._trust_name(source)
+        name = self.trust_name(source)
         if name not in self.model.trust and name not in self._announced:
             self._announced.add(name)
+            others = "; ".join(self.model.trust)
             log.warning(
                 "The vote of %s gets a cautious default trust. To learn how good it is on your "
                 "labels, give it to `kprag fit` or `kprag trust`.%s",
                 name,
-                f" The index has trust for: {'; '.join(self.model.trust)}."
-                * bool(self.model.trust),
+                others and f" The index has trust for: {others}.",
             )
         return self.model.trust.get(name, Trust(**shipped.load("trust")))
 
@@ -194,6 +146,8 @@ class Pipeline:
             chosen = list(range(len(ranking.keys)))[: self.top or lone.chosen]
             return assemble(query, ranking, chosen, None, self.vocabulary, self.explain)
         votes = {name: proposal.answer(text.language) for name, proposal in given.items()}
+        if (llm := self.llm) and self.trust_name(llm) not in model.trust:
+            votes[llm.name] = _not_copied(votes[llm.name], query, llm)
         if opinions := [(keys, trusts[name]) for name, keys in votes.items() if keys]:
             ranking = trust.merge(ranking, text, opinions)
         ranking = self.vocabulary.restrict(self.vocabulary.adjust(ranking, text), text, model.index)
@@ -208,6 +162,14 @@ class Pipeline:
             named=named,
         )
         return assemble(query, ranking, chosen, model.index, self.vocabulary, self.explain)
+
+
+def _not_copied(votes: Sequence[str], query: Query, llm: LLM) -> list[str]:
+    """Default trust comes from LLMs that saw no hints. It would overrate a copy of one."""
+    hints = [phrase for example in query.examples for phrase in example.keyphrases]
+    hints += query.shortlist if llm.prompt.shows_candidates else ()
+    shown = query.text.language.keys(hints)
+    return [key for key in votes if key not in shown or query.text.find(key)]
 
 
 def _agreement(proposals: Sequence[Proposal], language: Language) -> Proposal:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from kprag import baselines, storage
+from kprag.calibration import calibrate, questions
 from kprag.cluster import Cluster
 from kprag.devices import choose_device
 from kprag.document import Document
@@ -136,7 +137,7 @@ class Predictor:
     def learn_trust(self) -> Self:
         """Learn how far to trust the LLM and the saved predictions, on the index's documents."""
         self._index()
-        self.model = self._pipeline().learn_trust()
+        self.model = calibrate(self._pipeline())
         return self
 
     def add(self, documents: Iterable[Any]) -> Self:
@@ -194,7 +195,7 @@ class Predictor:
             return Estimate()
         if documents is None:
             self._index()
-            return llm.estimate([query for query, _ in pipeline.lessons(llm)])
+            return llm.estimate([query for query, _ in questions(pipeline, llm)])
         pipeline.trusts()  # a run would warn of default trust, so say it before one is paid for
         batches = map(pipeline.prepare, pipeline.batches(as_documents(documents)))
         asked = ([query for query, _ in batch if query.text.has_words] for batch in batches)

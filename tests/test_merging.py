@@ -166,3 +166,22 @@ def test_trust_says_why_it_learnt_nothing(index, caplog):
             Predictor.load(index, llm=llm).learn_trust()
     Predictor.load(index, saved={"other": [{"id": "x", "keyphrases": ["y"]}]}).learn_trust()
     assert "ids must be the index's" in caplog.text
+
+
+@pytest.mark.parametrize(("shots", "counts"), [(0, True), (1, False)])
+def test_default_trust_ignores_an_absent_phrase_copied_from_an_example(index, new, shots, counts):
+    alone = Predictor.load(index, top=60)
+    query = next(q for q in alone.model.queries(new) if absent_labels(q))
+    copied = absent_labels(query)[0]
+    with LLMServer(json.dumps([copied])) as server:
+        merged = Predictor.load(index, llm=served(server), shots=shots, top=60)
+        before, after = (
+            {phrase.text: phrase.score for phrase in predictor.predict(query.document)}[copied]
+            for predictor in (alone, merged)
+        )
+    assert (after > before) is counts
+
+
+def absent_labels(query):
+    labels = query.neighbours[0].document.keyphrases
+    return [label for label in labels if not query.text.find(query.text.language.key(label))]
