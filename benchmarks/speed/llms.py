@@ -1,7 +1,7 @@
 """An LLM in this process beside `transformers`' pipeline, and a slow server."""
 
 from benchmarks.common import Data, header, row
-from benchmarks.llms import LOCAL
+from benchmarks.llms import SMALL
 from benchmarks.speed.measure import seconds
 from kprag import Predictor
 from kprag.llm import CONCURRENCY, LLM
@@ -16,9 +16,9 @@ def in_process(data: Data) -> None:
     from transformers import pipeline
 
     *documents, spare = data.load("acm")[: DOCUMENTS + 1]
-    llm = LLM(LOCAL, cache="off", max_tokens=128)
+    llm = LLM(SMALL, cache="off", max_tokens=128)
     predictor = Predictor(llm, sources="llm")
-    peer = pipeline("text-generation", LOCAL.removeprefix("hf:"), dtype="float32")
+    peer = pipeline("text-generation", SMALL.removeprefix("hf:"), dtype="float32")
     written = []
 
     def one_at_a_time(given: list) -> None:
