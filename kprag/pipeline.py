@@ -79,10 +79,11 @@ class Pipeline:
         if not self.others:  # each is finished while the next ones are being encoded
             with small_matrices():
                 return [self._finish(*pair, {}) for pair in self._ranked(documents)]
-        trusts, prepared = self.trusts(), self.prepare(documents)
+        prepared = self.prepare(documents)
         asked = [query for query, _ in prepared if query.text.has_words]
         for source in self.others:
             ask(source, asked)
+        trusts = self.trusts()
         with small_matrices():
             return [self._finish(query, ranking, trusts) for query, ranking in prepared]
 
@@ -151,7 +152,7 @@ class Pipeline:
         if opinions := [(keys, trusts[name]) for name, keys in votes.items() if keys]:
             ranking = trust.merge(ranking, text, opinions)
         ranking = self.vocabulary.restrict(self.vocabulary.adjust(ranking, text), text, model.index)
-        named = {key for keys in votes.values() for key in keys}
+        named = {key for keys, earned in opinions if earned.counts for key in keys}
         chosen = select(
             ranking,
             text,

@@ -27,7 +27,7 @@ from kprag.retrieval.encoder import default_encoder
 from kprag.retrieval.intake import labelled
 from kprag.saved import SavedPredictions
 from kprag.source import Source
-from kprag.storage.displaced import displaced, set_aside, stored_in
+from kprag.storage.displaced import displaced, setting_aside, stored_in
 from kprag.text import get_language
 
 log = logging.getLogger("kprag")
@@ -158,17 +158,20 @@ class Predictor:
         return self
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Records that this overwrites with other texts are kept in a file beside the folder."""
+        """Records that this drops, other than by `remove`, are kept in a file beside the folder."""
         index, path = self._index(), Path(folder).expanduser()
         storage.check_destination(path)
         loaded = self._origin[1] if self._origin and self._origin[0] == path.resolve() else None
         if self._origin and not loaded and storage.is_large(self._origin[0]):
             storage.verify(self._origin[0])  # or damage would hide under the copy's new checksum
         if loaded:
-            set_aside(self._displaced, path)
-        elif stored := stored_in(path):
-            set_aside(displaced(stored, index, self.model.language), path)
-        self._origin, self._displaced = (path.resolve(), storage.save(self.model, path, loaded)), []
+            lost = self._displaced
+        else:
+            stored = stored_in(path)
+            lost = displaced(stored, index, self.model.language) if stored else []
+        with setting_aside(lost, path):
+            self._origin = path.resolve(), storage.save(self.model, path, loaded)
+        self._displaced = []
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str], **options: Any) -> Self:

@@ -224,7 +224,9 @@ def test_predicting_again_keeps_a_reviewed_sheet(kprag, tmp_path):
     assert (tmp_path / "reviewed-1-review.csv").read_bytes() == reviewed
 
 
-def test_fit_says_what_the_index_would_lose(kprag, own_index, tmp_path):
+def test_fit_says_what_it_set_aside(kprag, own_index, tmp_path):
     (tmp_path / "one.csv").write_text("id,abstract,keywords\nb,Trams ran here.,transport\n")
-    assert "48 documents that these" in kprag("fit", tmp_path / "one.csv", "--out", own_index).err
+    assert (
+        "no longer has 48 documents" in kprag("fit", tmp_path / "one.csv", "--out", own_index).err
+    )
     assert "transport" in kprag("info", "--index", own_index).out

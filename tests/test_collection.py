@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from kprag import Document, Predictor, evaluate, read_documents
-from kprag.errors import InputError
+from kprag.errors import InputError, OutputError
 from kprag.retrieval.encoder import ENGLISH, load_encoder
 
 BEES = Document(
@@ -88,6 +88,14 @@ def test_a_record_whose_id_goes_to_an_unrelated_text_is_kept_aside(own_index, la
     [[kept]] = set_aside(own_index)
     assert (kept.id, kept.text) == (labelled[5].id, labelled[5].text)
     assert kept.keyphrases == labelled[5].keyphrases
+
+
+def test_a_refused_save_sets_nothing_aside(own_index, labelled):
+    late = Predictor.load(own_index).add([replace(BEES, id=labelled[5].id)])
+    Predictor.load(own_index).remove(labelled[2].id).save(own_index)
+    with pytest.raises(OutputError, match="another program"):
+        late.save(own_index)
+    assert set_aside(own_index) == []
 
 
 def test_a_new_fit_keeps_aside_the_records_that_it_lacks(own_index, labelled):

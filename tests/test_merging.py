@@ -2,13 +2,15 @@
 
 import json
 import logging
+from dataclasses import replace
 
 import pytest
 from llm_server import LLMServer, error
 
-from kprag import Document, Predictor, evaluate
+from kprag import Document, Predictor, evaluate, shipped
 from kprag.errors import InputError, LLMError
 from kprag.llm import LLM
+from kprag.ranking.trust import Trust
 from kprag.source import Proposal
 
 
@@ -144,6 +146,25 @@ def test_no_example_is_a_part_of_the_document_or_its_whole(index, labelled, new,
         [messages] = predictor.render(version).conversations
         assert len(messages) == 2 * len(labelled)  # every other record, in two turns
         assert not any(record.body[:50] in message.content for message in messages[:-1])
+
+
+def test_a_record_that_is_only_the_documents_title_is_no_example(labelled):
+    titles = [Document(title=d.title, keyphrases=d.keyphrases, id=f"t{d.id}") for d in labelled[:3]]
+    [messages] = Predictor("ollama:any").fit(titles).render(labelled[0]).conversations
+    assert sum(message.role == "assistant" for message in messages) == 2
+
+
+def test_a_source_with_no_trust_changes_no_choice(index, new):
+    rows = [{"id": d.id, "keyphrases": d.text.split()[:40]} for d in new]
+    alone, merged = Predictor.load(index), Predictor.load(index, saved={"words": rows})
+    default = Trust(**shipped.load("trust"))
+    merged.model = replace(
+        merged.model, trust={"words": Trust(default.habits, 0 * default.weights)}
+    )
+    for before, after in zip(alone.predict_many(new), merged.predict_many(new), strict=True):
+        assert [phrase.text for phrase in after][: len(before.keyphrases)] == [
+            p.text for p in before
+        ]
 
 
 def test_a_prompt_that_is_edited_during_a_run_applies_from_the_next_call(tmp_path):

@@ -30,6 +30,7 @@ def predict(arguments: Namespace) -> int | None:
     documents, predictor = options.documents(arguments), options.predictor(arguments)
     if arguments.dry_run:
         return costs.print_estimate(predictor.dry_run(documents), arguments)
+    predictor.llm = predictor.llm and predictor.llm.pinned()  # a live input takes many calls
     errors: Counter[str] = Counter()
     notes: Counter[str] = Counter()
 

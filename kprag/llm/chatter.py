@@ -11,11 +11,13 @@ _ENGLISH = (
 # Prompts ask for the document's language, and a refusal comes in it too.
 _FOREIGN = (
     "je suis désolée?|désolée?,|je ne (?:peux|suis)|(?:es )?tut mir leid|entschuldigung,"
-    "|(?:leider kann ich|ich kann)|lo siento|lo lamento|no puedo|mi dispiace|non posso|desculpe"
-    "|sinto muito|não posso|het spijt me|ik kan|jag kan inte|tyvärr|beklager|jeg kan ikke"
-    "|valitettavasti|en voi|sajnálom|îmi pare rău|nu pot|извините|к сожалению|я не могу"
+    "|leider kann ich|ich kann [^.:]*(?:nicht|keine?)|lo siento|lo lamento|no puedo|mi dispiace"
+    "|non posso|desculpe|sinto muito|não posso|het spijt me|ik kan [^.:]*(?:niet|geen)"
+    "|jag kan inte|tyvärr|beklager|jeg kan ikke|valitettavasti|en voi|sajnálom|îmi pare rău"
+    "|nu pot|извините|к сожалению|я не могу"
 )
 REFUSAL = re.compile(rf"\W*(?:{_ENGLISH}|(?:{_FOREIGN})(?!\w))", re.I)
+_WILL_NOT = re.compile(r".*(?:can['’]?t|cannot|unable to|won['’]t) (?:help|assist|comply|fulfil)")
 _PLEASANTRY = re.compile(
     r"(?:sure|certainly|of course|okay)[,.!]|(?:here (?:are|is)|here['’]s|let me|i hope|"
     r"hope this|feel free|would you|if you|these (?:are|key\w+)|note:)\s",
@@ -27,6 +29,11 @@ _SENTENCE = re.compile(r"[A-Z][^;,]* (?:is|are|was|has|does|cannot|could) [^;]*[
 def answer(reply: str) -> str:
     """The reply without the model's reasoning."""
     return _THINKING.sub("", reply).strip()
+
+
+def declines(text: str) -> bool:
+    """Firmly, so that a list which follows is advice and not an answer."""
+    return bool(REFUSAL.match(text) and _WILL_NOT.match(text))
 
 
 def is_chatter(line: str) -> bool:

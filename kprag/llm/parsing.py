@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from kprag.llm.chatter import REFUSAL, answer, is_chatter
+from kprag.llm.chatter import REFUSAL, answer, declines, is_chatter
 
 MAX_WORDS = 12  # a longer item is a sentence
 MAX_CHARACTERS = 150
@@ -13,18 +13,20 @@ _JSON_START = re.compile(r'\{\s*"[^"\n]*"\s*:|\[\s*(?:["\'{]|\]\s*(?:```)?$)')
 _STRING = re.compile(r""""((?:[^"\\\n]|\\.)*)"(\s*:)?|(?<!\w)'((?:[^'"\\\n]|\\.)*)'(\s*:)?|\]""")
 _BULLET = re.compile(r"\s*(?:[-*+–]\s+|•\s*|\(?\d{1,3}[.)]\s+|\d{1,3}[.)](?=[^\W\d]{2}))")
 _NEXT_NUMBER = re.compile(r",? \d{1,2}[.)] ")
-_KEYWORDS = r"\b(?:key[ -]?(?:words?|phrases?|terms)|tags)\b"
-_LABEL = re.compile(rf"^[^;:]*{_KEYWORDS}[^;:]*:[*_\s]*|^the (?:\w+ )?{_KEYWORDS} are ", re.I)
-_HEADING = re.compile(
-    r"^\**[^\W\da-z][^\WA-Z][^;:,]{0,30}:[*\s]+(?=[^:]*[;,][^:]*$)"
-)  # Drugs: a; b
+_KEYWORDS = (
+    r"\b(?:key[ -]?(?:words?|phrases?|terms)|tags|mots.cl(?:é|ef)s|(?:schlüssel|schlag)wörter"
+    r"|palabras clave|parole chiave|palavras.chave|trefwoorden|nyckelord|nø(?:gle|kkel)ord"
+    r"|avainsanat|ключевые слова)\b"
+)
+_LABEL = re.compile(rf"^[^;:]*{_KEYWORDS}[^;:]*:[*_\s]*", re.I)
+_LEAD_IN = re.compile(rf"^(?:the )?(?:\w+ )?(?:{_KEYWORDS}|topics) are (?=.*[;,].*[;,])", re.I)
 _BARE_LABEL = re.compile(r"^\W*key[ -]?(?:word|phrase)s?[ \d*]*:[*\s]*", re.I)
 _GLOSS = re.compile(r"(?<=\w)\*\*\s*[:–—(-].*|:\*\*.*|: .*| [–—] .*| - (?:the|an?) .*")
 _BRACKETED = re.compile(r"^\[([^][]*[;,][^][]*)\]$")
 _TABLE_HEAD = re.compile(r"^\|.*\n\|[-:| ]+$", re.M)
 _TABLE_ROW = re.compile(r"^\|(?: *\d+\.? *\|)?([^|\n]*)\|.*", re.M)
-_WIDE_MARKS = str.maketrans({"、": ";", "，": ";", "；": ";", "：": ": "})
-_CURLY_JSON = re.compile(r"[{\[]\s*“.*", re.S)
+_WIDE_MARKS = str.maketrans({"、": ", ", "，": ", ", "；": ";", "：": ": "})
+_WIDE_NUMBER = re.compile(r"^\d{1,3}、", re.M)
 _COMMA = re.compile(r"(?:(?<!\d),|,(?!\d))(?<!\b[A-Z],)(?![^()]*\))|(?<=\b[A-Z]),\s(?![^()]*\))")
 
 
@@ -39,7 +41,9 @@ def parse(reply: str, truncated: bool = False) -> list[str]:
 
 def list_items(reply: str, truncated: bool = False) -> list[str]:
     """The items of the reply's list, whether or not they are phrases."""
-    text = _CURLY_JSON.sub(lambda match: re.sub("[“”]", '"', match[0]), answer(reply))
+    text = answer(reply)
+    if '"' not in text and re.search(r"[{\[]\s*“", text):
+        text = re.sub("[“”]", '"', text)
     if start := _JSON_START.search(text):
         items = _json_items(text[start.start() :])
     else:
@@ -64,10 +68,12 @@ def _json_items(text: str) -> list[str]:
 
 
 def _strings(value: Any) -> list[str]:
-    if isinstance(value, dict) and not value.get("error"):
+    if isinstance(value, dict):
         named = [v for k, v in value.items() if re.search("key|phrase|term|tags", k, re.I)]
-        if whole := value.get("keyphrases", value.get("keywords")):
-            named = _split(whole) if isinstance(whole, str) else named
+        if isinstance(line := value.get("keyphrases", value.get("keywords")), str):
+            return _split(line)
+        if value.get("error") and not named:
+            return []
         lists = [v for v in value.values() if isinstance(v, list | dict)]
         value = named or lists or [v for v in value.values() if isinstance(v, str)][:1]
     if isinstance(value, list):
@@ -83,15 +89,16 @@ def _unescape(string: str) -> str:
 
 
 def _text_items(text: str) -> list[str]:
-    text = _TABLE_ROW.sub(r"- \1", _TABLE_HEAD.sub("", text)).translate(_WIDE_MARKS)
+    text = _TABLE_ROW.sub(r"- \1", _TABLE_HEAD.sub("", text))
+    text = _WIDE_NUMBER.sub("- ", text).translate(_WIDE_MARKS)
     lines = [line.strip() for line in text.splitlines() if not line.startswith(("```", "# ", "##"))]
     if bulleted := [line[match.end() :] for line in lines if (match := _BULLET.match(line))]:
-        announced = any(map(_LABEL.match, lines)) or re.search(r"\bhere (?:are|is)\b", text, re.I)
-        return [] if REFUSAL.match(text) and not announced else _bulleted_items(bulleted)
+        return [] if declines(text) else _bulleted_items(bulleted)
     labelled = [rest for line in lines if (rest := _LABEL.sub("", line)) and rest != line]
     if REFUSAL.match(labelled[0] if labelled else text):
         return []
-    lines = labelled or [_HEADING.sub("", line) for line in lines if line and not is_chatter(line)]
+    lines = [_LEAD_IN.sub("", line) for line in lines]
+    lines = labelled or [line for line in lines if line and not is_chatter(line)]
     lines = [_BRACKETED.sub(r"\1", line) for line in lines]
     separated = [line for line in lines if ";" in line]
     return [item for line in separated or lines for item in _split(line)]
@@ -99,8 +106,10 @@ def _text_items(text: str) -> list[str]:
 
 def _bulleted_items(lines: list[str]) -> list[str]:
     items = [_GLOSS.sub("", _BARE_LABEL.sub("", line)) for line in lines if line[-1:] != ":"]
-    if len(items) == 1:  # the whole list is on one line
-        return _split(_NEXT_NUMBER.sub(";", items[0]))
+    if len(items) == 1:  # the whole list may be on one line
+        items = [_NEXT_NUMBER.sub(";", items[0])]
+        if items[0].count(", ") > 1:
+            return _split(items[0])
     return [item for line in items for item in line.split(";")]
 
 

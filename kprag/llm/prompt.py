@@ -20,7 +20,7 @@ _PLACEHOLDERS = {
     "query": ("text", "title", "body", "language", "candidates"),
 }
 _NAMES = "|".join(_PLACEHOLDERS["query"])
-_MISTYPED = re.compile(rf"\{{\{{ *(?:{_NAMES}) *\}}\}}|\{{(?:{_NAMES})\b(?! *\}}|: )\S*")
+_MISTYPED = re.compile(rf"\{{\{{ *(?:{_NAMES}) *\}}\}}|\{{(?:{_NAMES})(?:[:!]\w?\}}|[)\]]|\n|$)")
 _TYPESET = re.compile("[‘’“”\xa0]")
 _CHOICES = {"reply": tuple(FORMATS), "example_phrases": ("all", "present", "absent")}
 _TYPES = dict.fromkeys(["description", *_PLACEHOLDERS, *_CHOICES], str) | {"example_tokens": int}
@@ -142,7 +142,9 @@ def _check_placeholders(path: Path, part: str, template: str) -> None:
             f"{path} has the unknown placeholder {{{unknown[0]}}} in {part}. Use: {valid}."
         )
     if typo := _MISTYPED.search(template):
-        raise PromptError(f"{path} has the mistyped placeholder {typo[0]} in {part}. Use: {valid}.")
+        raise PromptError(
+            f"{path} has the mistyped placeholder {typo[0].strip()} in {part}. Use: {valid}."
+        )
     whole = "text" in used or {"title", "body"} <= used
     if (part == "query" and not whole) or (part == "example" and not used - {"language"}):
         raise PromptError(

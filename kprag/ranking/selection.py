@@ -46,7 +46,7 @@ def _priorities(ranking: Ranking, text: Text, named: Collection[str]) -> np.ndar
     """The scores, but a phrase gives way to a longer one around it that is almost as likely.
 
     A fragment, which the text never has outside the longer phrase, gives way sooner. A phrase
-    that another source has `named`, and not the longer one, stands on its own.
+    that a trusted source has `named`, and not the longer one, stands on its own.
     """
     priorities = ranking.scores.astype(float)
     rows = arrays.top(priorities * ranking.present, _CONTENDERS)

@@ -33,6 +33,11 @@ class Trust(NamedTuple):
     habits: np.ndarray
     weights: np.ndarray
 
+    @property
+    def counts(self) -> bool:
+        """Whether the source's surprises have earned any weight to speak of."""
+        return bool(np.abs(self.weights[:SURPRISES]).max() > 0.05)
+
 
 class Lesson(NamedTuple):
     """A labelled document with its held-out ranking, and the keys that a source gave it."""

@@ -34,7 +34,8 @@ def _same_work(document: Document, query: Query) -> bool:
     text, asked = Text.of(document, query.text.language), query.document
     if document.title and (document.id, document.title) == (asked.id, asked.title):
         return True
-    if np.array_equal(text.hashes[: text.title_words], query.text.hashes):
+    pairs = (text, query.text), (query.text, text)
+    if any(np.array_equal(whole.hashes[: whole.title_words], part.hashes) for whole, part in pairs):
         return True
     a, b = (np.setdiff1d(each.ngrams[2], 0) for each in (text, query.text))
     shared = len(np.intersect1d(a, b, assume_unique=True))

@@ -1,19 +1,19 @@
 """Records that a save pushes out of an index are kept beside it: it may be their only copy."""
 
 import logging
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
 from kprag.document import Document
-from kprag.errors import IndexFormatError
+from kprag.errors import IndexFormatError, KpragError
 from kprag.io import write_documents
 from kprag.io.display import counted
 from kprag.storage.folder import load
 from kprag.text import Language, Text
 
-_RELATED = 0.25  # the least share of words that a text keeps when it is corrected
+_KEPT = 0.8  # the least share of its words that a text keeps when it is corrected
 
 
 def displaced(
@@ -25,8 +25,7 @@ def displaced(
 
     def corrects(after: Document, before: Document) -> bool:
         a, b = (set(Text.of(d, language).content[0].tolist()) for d in (before, after))
-        same_title = bool(before.title) and before.title == after.title
-        return same_title or len(a & b) >= _RELATED * min(len(a), len(b))
+        return len(a & b) >= _KEPT * max(len(a), 1)
 
     gone = (document for document in old if document.text not in texts)
     return [d for d in gone if d.id not in by_id or not corrects(by_id[d.id], d)]
@@ -38,13 +37,20 @@ def stored_in(folder: Path) -> Iterable[Document]:
     return ()
 
 
-def set_aside(documents: Sequence[Document], folder: Path) -> None:
-    """Not in the folder, which may be shared in the belief that they are gone."""
-    if documents:
-        names = (Path(f"{folder.resolve()}-replaced-{number}.jsonl") for number in count(1))
-        file = next(name for name in names if not name.exists())
-        write_documents(documents, file)
-        logging.getLogger("kprag").warning(
-            "Other texts replace %s in the index, such as %s. The old ones are kept in %s.",
-            *(counted(len(documents)), documents[0].id, file),
-        )
+@contextmanager
+def setting_aside(documents: Sequence[Document], folder: Path) -> Iterator[None]:
+    """Around a save. Not in the folder, which may be shared in the belief that they are gone."""
+    if not documents:
+        yield
+        return
+    names = (Path(f"{folder.resolve()}-replaced-{number}.jsonl") for number in count(1))
+    write_documents(documents, file := next(name for name in names if not name.exists()))
+    try:
+        yield
+    except KpragError:  # the save was refused, so the index still has them
+        file.unlink()
+        raise
+    logging.getLogger("kprag").warning(
+        "%s no longer has %s, such as %s. A copy is kept in %s.",
+        *(folder, counted(len(documents)), documents[0].id, file),
+    )

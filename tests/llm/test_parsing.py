@@ -30,7 +30,13 @@ REPLIES = [
     "The main keyphrases are 3D printing, 1,3-butadiene, and 802.11ax.",
     "Mots-clés : 3D printing, 1,3-butadiene, 802.11ax",
     "Schlüsselwörter: 3D printing; 1,3-butadiene; 802.11ax",
-    "Drugs: 3D printing; 1,3-butadiene; 802.11ax",
+    "3D printing; 1,3-butadiene; 802.11ax\n\nThe keyphrases are ordered by importance.",
+    "The main keyphrases are listed below.\n3D printing, 1,3-butadiene, 802.11ax",
+    "Ich kann folgende vorschlagen:\n- 3D printing\n- 1,3-butadiene\n- 802.11ax",
+    "There is no title, so I used the abstract.\n\n1. 3D printing\n2. 1,3-butadiene\n3. 802.11ax",
+    "1、3D printing\n2、1,3-butadiene\n3、802.11ax",
+    "3D printing，1,3-butadiene\n802.11ax",
+    '{"keyphrases": ["3D printing", "1,3-butadiene", "802.11ax"], "error": "none"}',
     "1. 3D printing - a process\n2. 1,3-butadiene - the gas\n3. 802.11ax",
     "1. 3D printing 2. 1,3-butadiene 3. 802.11ax",
     "- 3D printing, 1,3-butadiene, 802.11ax",
@@ -113,10 +119,15 @@ def test_prose_and_errors_are_not_phrases(reply):
 
 @pytest.mark.parametrize(
     "terms",
-    [["ISM: clouds", "stars"], ["Sun: corona", "Sun: flares"], ["Anemia, Sickle Cell", "x"]],
+    [
+        ["Galaxies: evolution", "stars"],
+        ["Sun: corona", "Sun: flares"],
+        ["Anemia, Sickle Cell", "x"],
+    ],
 )
 def test_subject_headings_keep_their_punctuation(terms):
     assert parse("; ".join(terms)) == terms
+    assert parse("1. Anemia, Sickle Cell") == ["Anemia, Sickle Cell"]
 
 
 def test_a_phrase_about_keywords_is_not_a_label():

@@ -81,6 +81,12 @@ def test_a_faulty_prompt_fails_at_once_and_names_its_file(content, message, serv
         served(prompt="bad.toml")
 
 
+@pytest.mark.parametrize("shape", ["{text, score}", '[{text:"…", score:1}]', '{"text": {"a": 1}}'])
+def test_braces_that_show_a_replys_shape_are_not_placeholders(shape):
+    Path("mine.toml").write_text(f"query = '{{text}} Reply as {shape}'", encoding="utf-8")
+    assert load_prompt("mine.toml").query.endswith(shape)
+
+
 def test_an_unknown_prompt_lists_the_known_ones(served):
     with pytest.raises(PromptError, match="one of: absent, candidates, default, minimal"):
         served(prompt="defualt")

@@ -246,6 +246,13 @@ def test_a_text_that_moderation_blocks_fails_alone(server, served, three):
     assert errors[1:] == [None, None]
 
 
+def test_any_other_403_stops_the_run_with_its_reason(server, served, three):
+    server.script = error(403, "Access from your region is blocked")
+    with pytest.raises(LLMError, match="region"):
+        served().propose(three)
+    assert len(server.calls) == 1
+
+
 def test_replies_in_flight_are_kept_when_a_run_stops(server, served, three):
     arrived = threading.Event()
 

@@ -12,9 +12,7 @@ _OVERFLOW = re.compile(
     re.I,
 )
 _DENIED = re.compile(r"Authentication|PermissionDenied")
-_MODERATED = re.compile(
-    r"^(?!.*\bkey\b).*(moderat|flagged|content.(policy|filter)|guardrail|blocked)", re.I | re.S
-)
+_MODERATED = re.compile(r"moderat|(input|content|prompt) was flagged|content.(policy|filter)", re.I)
 _NO_MODEL = re.compile(
     r"model_not_found|invalid model|not a valid model|unknown model|is pinned to"
     r"|\bmodel\b.{0,100}(not found|does not exist)",
@@ -49,7 +47,7 @@ def diagnose(error: Exception, who: str, key_hint: str, key: str = "") -> Reply:
     evidence, said = described(error), _summary(error, key)
     if status == 402 or SPENT_QUOTA.search(evidence):
         fatal = f"The quota for {who} is spent. Add credit, then run again to resume."
-    elif status == 403 and _MODERATED.match(evidence):
+    elif status == 403 and _MODERATED.search(evidence):
         return Reply(error=f"{who} would not take this text ({said}). Label it without the LLM.")
     elif status == 403:
         fatal = f"Access to {who} was denied ({said}). {key_hint}"
