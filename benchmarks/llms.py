@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from benchmarks.common import Data, cell, gain, header, reuse_vectors, row, run, score
@@ -82,6 +83,15 @@ def _shots(data: Data, llm: LLM) -> None:
     print(f"\n1 nearest, with trust learnt in {TRUST_DOCUMENTS} calls: {gain(learnt, base)}")
 
 
+def weakest(data: Data) -> None:
+    """The harm that default trust can do, on enough validation documents to measure it."""
+    documents = data.load("hal", "validation")
+    header("index", "no LLM", "merged, default trust")
+    for name, build in (("hal", partial(data.fitted, "hal")), ("none", Predictor)):
+        base = score(build(), documents)
+        row(name, cell(base, METRIC), gain(score(build(llm=SMALL, shots=0), documents), base))
+
+
 def prompts(data: Data) -> None:
     """Always on validation documents, since this chooses the default."""
     documents = data.load("hal", "validation")[:LOCAL_DOCUMENTS]
@@ -106,4 +116,4 @@ def _rows(phrases: dict[str, list[str]]) -> list[dict[str, Any]]:
 
 if __name__ == "__main__":
     reuse_vectors()
-    run(__doc__, [saved, simulated, small, larger, prompts])
+    run(__doc__, [saved, simulated, small, larger, weakest, prompts])

@@ -11,7 +11,7 @@ from kprag.retrieval import Index
 from kprag.retrieval.encoder import ENGLISH
 from training import data
 
-# An unknown LLM may be far weaker than these. Half of their trust keeps most of the gain.
+# An unknown LLM may be far weaker than these. Part of their trust keeps most of the gain.
 CAUTION = 0.476  # with the restraint of `learn`, a third of the fitted weights
 
 
